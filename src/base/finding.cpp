@@ -1,5 +1,6 @@
 #include "base/finding.hpp"
 
+#include "base/fault_text.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -15,6 +16,10 @@ std::string_view Position::line_text() const {
         rest = cut(rest, "\n").after;
     }
     return trim(cut(rest, "\n").before);
+}
+
+std::string Fault::fix() const {
+    return std::string(text_of(*this)["fix"]);
 }
 
 std::string_view name_of(Severity severity) {
@@ -47,7 +52,7 @@ Finding Finding::with_edit(Edit edit) && {
 }
 
 Finding finding(Severity severity, const Fault& fault, std::string message) {
-    return {std::string(fault.id), severity, std::move(message), {}, std::string(fault.fix), {}};
+    return {std::string(fault.id), severity, std::move(message), {}, fault.fix(), {}};
 }
 
 Finding error(const Fault& fault, std::string message) {

@@ -23,10 +23,12 @@ struct Position {
     std::string_view line_text() const;
 };
 
-/// A kind of problem: its permanent id, and the fix to offer when a finding has no better one.
+/// A kind of problem, by its permanent id.
 struct Fault {
     std::string_view id;
-    std::string_view fix;
+
+    /// To offer when a finding has no better one.
+    std::string fix() const;
 };
 
 /// An error is a proof that the job will fail or not get what it asks for. What is only likely is a warning.

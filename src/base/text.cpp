@@ -103,6 +103,17 @@ std::string replace_variable(std::string_view text, std::string_view name, std::
     return replace_all(replace_all(text, fmt::format("${{{}}}", name), value), fmt::format("${}", name), value);
 }
 
+std::string without_colour(std::string_view text) {
+    std::string plain;
+    for (Cut rest{{}, text, true}; rest.found;) {
+        rest = cut(rest.after, "\x1B[");
+        plain += rest.before;
+        const std::size_t letter = rest.after.find_first_not_of("0123456789;");
+        rest.after = letter == std::string_view::npos ? "" : rest.after.substr(letter + 1);
+    }
+    return plain;
+}
+
 std::string last_lines(std::string_view text, std::size_t count) {
     const std::vector<std::string_view> lines = split(trim(text), '\n');
     const auto kept = static_cast<std::ptrdiff_t>(std::min(count, lines.size()));

@@ -38,6 +38,8 @@ std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 /// Both $NAME and ${NAME}.
 std::string replace_variable(std::string_view text, std::string_view name, std::string_view value);
+/// Without the codes that colour a terminal.
+std::string without_colour(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);
 
 bool contains(std::string_view text, std::string_view part);

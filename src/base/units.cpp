@@ -130,6 +130,12 @@ std::string duration_text(Seconds duration) {
     return text.empty() ? "0s" : text;
 }
 
+std::string elapsed_text(double seconds) {
+    const std::int64_t step = seconds < 3600 ? 1 : seconds < 86400 ? 60 : 3600;
+    return seconds < 10 ? fmt::format("{:.2g}s", std::round(seconds * 100) / 100)
+                        : duration_text(Seconds(std::llround(seconds) / step * step));
+}
+
 std::string memory_text(Bytes bytes) {
     const std::int64_t mebibytes = divide_up(bytes, mebibyte);
     return mebibytes % 1024 == 0 ? fmt::format("{}G", mebibytes / 1024) : fmt::format("{}M", mebibytes);

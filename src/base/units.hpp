@@ -26,6 +26,8 @@ Result<Bytes> parse_memory(std::string_view text);
 std::string clock_text(Seconds duration);
 /// 1h30m
 std::string duration_text(Seconds duration);
+/// 0.25s, 12s, 3m20s or 2h5m
+std::string elapsed_text(double seconds);
 /// 2G or 1536M
 std::string memory_text(Bytes bytes);
 

@@ -121,7 +121,10 @@ Findings rehearse_plan(const Subject& subject, const Plan& plan, const ScriptLin
 
 Findings try_generated_script(const Subject& subject, const Plan& plan, const Environment& environment) {
     // Every directive goes on the command line, so any script will do.
-    Strings options = command_with_directives({}, plan).value_or(Strings{});
+    Plan trial = plan;
+    // One that is over the limit will be split.
+    trial.indices.clear();
+    Strings options = command_with_directives({}, trial).value_or(Strings{});
     options.emplace_back("--wrap=true");
     return ask_cluster(subject, {}, options, environment);
 }

@@ -191,7 +191,7 @@ Finding explain_refusal(const std::string& complaint, const Job& job, const Site
         offer && is_about_size ? check_against(job, *offer, site.scheduler == "torque") : std::nullopt;
     if (!found) {
         found = rejected(job, reason != std::end(reasons) ? reason->key : "", "the scheduler refuses the job",
-                         reason != std::end(reasons) ? reason->fix : std::string(fault::request_rejected.fix));
+                         reason != std::end(reasons) ? reason->fix : fault::request_rejected.fix());
     }
     return std::move(*found).with_evidence(complaint);
 }

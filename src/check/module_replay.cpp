@@ -55,7 +55,7 @@ std::string suggestion_for(const std::string& wanted, const std::vector<Module>&
     const auto near = nearest(wanted, names);
     return versions.size() > 1 && contains(wanted, "/") ? "there are " + some_of(versions, 5)
            : near || !versions.empty() ? fmt::format("did you mean {}?", near ? *near : versions.front())
-                                       : std::string(fault::module_unknown.fix);
+                                       : fault::module_unknown.fix();
 }
 
 } // namespace

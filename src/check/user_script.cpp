@@ -1,19 +1,19 @@
 #include "check/user_script.hpp"
 
 #include "base/faults.hpp"
+#include "sched/scheduler.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>
 
 namespace jobkit {
-namespace {
-
-constexpr std::size_t script_size_limit = 16 << 20;
-
-} // namespace
+namespace {} // namespace
 
 Result<UserScript> read_user_script(const Path& path) {
-    const std::string text = TRY(read_file(path, script_size_limit));
+    return as_user_script(path, TRY(read_file(path, script_size_limit)));
+}
+
+Result<UserScript> as_user_script(const Path& path, const std::string& text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
         return fail(error(fault::file_encoding, fmt::format("{} is UTF-16, which no shell reads", path.string())));
     }

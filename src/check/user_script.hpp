@@ -16,5 +16,7 @@ struct UserScript {
 };
 
 Result<UserScript> read_user_script(const Path& path);
+/// The same for one that is not in a file of that name.
+Result<UserScript> as_user_script(const Path& path, const std::string& text);
 
 } // namespace jobkit

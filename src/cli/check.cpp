@@ -38,7 +38,7 @@ std::string summary(const std::string& name, const Checked& checked) {
         can_fix ? "; --fix mends some" : "");
 }
 
-Result<UserScript> fix_in_place(const LoadedJob& job, Depth depth, const Environment& environment, Report& report) {
+Result<UserScript> fix_in_place(const Submission& job, Depth depth, const Environment& environment, Report& report) {
     const Fixed fixed = fix_script(*job.script, [&](const UserScript& script) {
         return check_script(script, job.plan, std::min(depth, Depth::rehearsal), environment).findings;
     });
@@ -58,7 +58,7 @@ Result<int> check_one(const Arguments& arguments, JobLoader& loader, const Envir
                         : arguments.has("offline") ? Depth::rehearsal
                                                    : Depth::cluster;
     report.json() = {{"file", name.empty() ? Json() : Json(name)}, {"refused", false}, {"request", Json()}};
-    LoadedJob job = TRY(loader.load(arguments, depth == Depth::text ? Use::text_check : Use::check));
+    Submission job = TRY(loader.load(arguments, depth == Depth::text ? Use::text_check : Use::check));
     if (job.script && arguments.has("fix")) {
         job.script = TRY(fix_in_place(job, depth, environment, report));
     }

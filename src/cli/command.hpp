@@ -1,7 +1,7 @@
 // Commands describe their options as data, and only parser.cpp sees CLI11, which is slow to compile.
 #pragma once
 
-#include "cli/report.hpp"
+#include "cli/output.hpp"
 
 #include <span>
 
@@ -62,6 +62,14 @@ Command convert_command();
 Command submit_command();
 Command run_command();
 Command shell_command();
+Command status_command();
+Command logs_command();
+Command wait_command();
+Command cancel_command();
+Command explain_command();
+Command retry_command();
+Command report_command();
+Command bundle_command();
 Command site_list_command();
 Command site_show_command();
 Command site_probe_command();

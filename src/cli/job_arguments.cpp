@@ -59,6 +59,7 @@ constexpr JobFlag job_flags[] = {
     {{"--env", "NAME=VALUE", "A variable for the job. Repeatable"}, "env", Shape::pairs},
     {{"--directive", "TEXT", "A raw option, as in --directive=--exclusive. Repeatable"}, "directives", Shape::list},
     {{"--sweep", "NAME=A,B", "Run once for each value, which replaces {NAME}. Repeatable"}, "sweep", Shape::axes},
+    {{"--max-running", "N", "How many points of the sweep may run at once"}, "max-running"},
     {{"--source", "DIR", "The CMake project to build"}, "build.source"},
     {{"--target", "NAME", "The CMake target to build"}, "build.target"},
     {{"--cmake-option", "TEXT", "As in --cmake-option=-DFAST=ON. Repeatable"}, "build.options", Shape::list},
@@ -167,6 +168,21 @@ void keep_what_applies(Job& job, Use use) {
     }
 }
 
+/// It stands for all the parts of a sweep, and has the findings of them all.
+Result<Plan> largest_part(const Job& job, const Site& site) {
+    const std::vector<Plan> parts = TRY(plan_parts(job, site, first_indices(job.points()), std::nullopt));
+    Plan largest = std::ranges::max(parts, {}, [](const Plan& plan) {
+        return std::pair(plan.job.gpus.count, std::int64_t{plan.tasks()} * plan.cpus());
+    });
+    for (const Plan& part : parts) {
+        for (const Finding& one : part.findings) {
+            const bool is_new = std::ranges::count(largest.findings, one.message, &Finding::message) == 0;
+            append(largest.findings, is_new ? Findings{one} : Findings{});
+        }
+    }
+    return largest;
+}
+
 } // namespace
 
 std::vector<Option> job_options(const std::vector<Option>& more) {
@@ -179,7 +195,7 @@ std::vector<Option> job_options(const std::vector<Option>& more) {
     return options;
 }
 
-Result<LoadedJob> load_job(const Arguments& arguments, Use use, const Environment& environment) {
+Result<Submission> load_job(const Arguments& arguments, Use use, const Environment& environment) {
     return JobLoader(environment).load(arguments, use);
 }
 
@@ -201,7 +217,7 @@ Result<Site> JobLoader::site_for(const UserScript& script, bool uses_machine) {
                                                      : site_named(meant.empty() ? "local" : meant, uses_machine);
 }
 
-Result<LoadedJob> JobLoader::load(const Arguments& arguments, Use use) {
+Result<Submission> JobLoader::load(const Arguments& arguments, Use use) {
     const Environment& environment = environment_;
     const bool is_check = use == Use::check || use == Use::text_check;
     const bool uses_machine = use != Use::text_check;
@@ -248,14 +264,14 @@ Result<LoadedJob> JobLoader::load(const Arguments& arguments, Use use) {
     const Findings literal = expand_home(job, environment);
     keep_what_applies(job, use);
     const Purpose purpose = is_script ? Purpose::overrides : use == Use::shell ? Purpose::interactive : Purpose::batch;
-    Plan plan = TRY(make_plan(std::move(job), std::move(site), purpose));
+    Plan plan = TRY(job.is_sweep() ? largest_part(job, site) : make_plan(job, std::move(site), purpose));
     append(plan.findings, literal);
     if (script && !script->removed.empty() && !is_check) {
         plan.findings.push_back(note(fault::crlf, fmt::format("this script has {}, so a cleaned copy is used",
                                                               join(script->removed, " and ")))
                                     .at({script->cleaned}));
     }
-    return LoadedJob{std::move(plan), script};
+    return Submission{std::move(job), std::move(plan), script};
 }
 
 } // namespace jobkit

@@ -1,119 +1,97 @@
-#include "cli/report.hpp"
+#include "cli/job_ids.hpp"
+#include "results/results.hpp"
+#include "sys/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
+
+#include <algorithm>
 
 namespace jobkit {
 namespace {
 
-std::string as_text(const Finding& finding, const Report& report) {
-    const Position& position = finding.position;
-    std::string text;
-    if (position.file) {
-        text = printable(position.file->name) + (position.line > 0 ? fmt::format(":{}: ", position.line) : ": ");
+/// To fit a terminal: printed numbers that are the same everywhere go below, and the logs' names are left out.
+std::string as_text(const Results& results) {
+    std::vector<Strings> rows(results.rows.size() + 1);
+    Strings constants;
+    for (std::size_t column = 0; column + 2 < results.columns.size(); ++column) {
+        const std::string name = printable(results.columns[column]);
+        const std::string& first = results.rows.front().cells[column].text;
+        const auto is_like_first = [&](const Row& row) { return row.cells[column].text == first; };
+        if (std::ranges::count(results.printed, column) > 0 && results.rows.size() > 1 &&
+            std::ranges::all_of(results.rows, is_like_first)) {
+            constants.push_back(fmt::format("{}={}", name, first));
+            continue;
+        }
+        rows.front().push_back(name);
+        for (std::size_t row = 0; row < results.rows.size(); ++row) {
+            rows[row + 1].push_back(printable(results.rows[row].cells[column].text));
+        }
     }
-    const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.id);
-    text += report.coloured(label, finding.severity == Severity::error     ? Colour::red
-                                   : finding.severity == Severity::warning ? Colour::yellow
-                                                                           : Colour::cyan);
-    text += fmt::format(": {}\n", printable(finding.message));
-    if (!position.line_text().empty()) {
-        text += fmt::format("{:5} | {}\n", position.line, printable(position.line_text()));
-    }
-    for (const std::string_view line : split(finding.evidence, '\n')) {
-        text += trim(line).empty() ? "" : fmt::format("      | {}\n", printable(line));
-    }
-    return text + fmt::format("  fix: {}\n", printable(finding.fix));
+    return as_table(rows) + (constants.empty() ? "" : "at every point: " + join(constants, ", ") + "\n") +
+           (results.scaled ? fmt::format("the speed-up is by {}\n", printable(results.measure)) : "");
 }
 
-Json as_json(const Finding& finding) {
-    const Position& position = finding.position;
-    return {{"id", finding.id},
-            {"severity", name_of(finding.severity)},
-            {"message", finding.message},
-            {"evidence", finding.evidence.empty() ? std::string(position.line_text()) : finding.evidence},
-            {"fix", finding.fix},
-            {"file", position.file ? Json(position.file->name) : Json()},
-            {"line", position.line > 0 ? Json(position.line) : Json()}};
+Json rows_as_json(const Results& results) {
+    Json rows = Json::array();
+    for (const Row& row : results.rows) {
+        Json& object = rows.emplace_back(Json::object());
+        for (std::size_t column = 0; column < row.cells.size(); ++column) {
+            const Cell& cell = row.cells[column];
+            const bool is_swept = column >= 1 && column <= results.axes.size();
+            object[results.columns[column]] = cell.number                      ? Json::parse(cell.text)
+                                              : cell.text.empty() && !is_swept ? Json()
+                                                                               : Json(cell.text);
+        }
+    }
+    return rows;
 }
 
-void write(std::FILE* stream, std::string_view text) {
-    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
-    static_cast<void>(std::fflush(stream));
+Result<int> report_job(const Arguments& arguments, const Environment& environment, Report& report) {
+    const std::string file = arguments.value("output");
+    const std::string extension = lower(Path(file).extension().string());
+    const bool is_csv = arguments.has("csv") || (!arguments.has("html") && extension == ".csv");
+    const bool is_html = arguments.has("html") || (!arguments.has("csv") && is_one_of(extension, ".html .htm"));
+    if (is_csv && is_html) {
+        return cannot_run(error(fault::usage, "give --csv or --html, not both"));
+    }
+    if (const std::string id = arguments.value("ID"); id.ends_with(".html") || id.ends_with(".csv")) {
+        return cannot_run(error(fault::usage, fmt::format("`{}` is not a job id", id)).with_fix("write -o " + id));
+    }
+    Found found = TRY(find_job(arguments.value("ID"), TRY(search_for(arguments, environment)), environment));
+    const Results results =
+        TRY(results_of(TRY(find_attempts(std::move(found), environment)), arguments.value("measure")));
+    if (report.is_json()) {
+        report.json() = as_json(results.summary);
+        report.json().update({{"measure", results.measure}, {"rows", rows_as_json(results)}});
+    }
+    const std::string text = is_csv ? as_csv(results) : is_html ? as_html(results) : as_text(results);
+    if (file.empty()) {
+        report.print(text);
+    } else {
+        TRY(!is_present(file)                                  ? write_file(file, text)
+            : stamp_of(file)                                   ? replace_file(file, text)
+            : Descriptor::open(file, O_WRONLY).write_all(text) ? Status{}
+                                                               : cannot_write(file));
+        report.progress("wrote " + printable(file));
+    }
+    return exit_fine;
 }
 
 } // namespace
 
-std::string printable(std::string_view text) {
-    constexpr std::size_t longest = 1000;
-    std::string shown;
-    for (const char character : text.substr(0, longest)) {
-        shown += is_control(character) && character != '\t' ? fmt::format("\\x{:02x}", static_cast<int>(character))
-                                                            : std::string(1, character);
-    }
-    return text.size() > longest ? shown + "..." : shown;
-}
-
-Report::Report(const Environment& environment, std::FILE* findings_stream)
-    : findings_stream_(findings_stream),
-      allows_colour_(environment.get("NO_COLOR").empty() && environment.get("TERM") != "dumb"),
-      json_(std::make_unique<Json>(Json::object())) {}
-
-Report::~Report() = default;
-
-std::string Report::coloured(std::string_view text, Colour colour) const {
-    return allows_colour_ && ::isatty(::fileno(findings_stream_)) != 0
-               ? fmt::format("\x1B[1;{}m{}\x1B[0m", static_cast<int>(colour), text)
-               : std::string(text);
-}
-
-void Report::progress(std::string_view line) {
-    write(stderr, fmt::format("jobkit: {}\n", line));
-}
-
-void Report::found(const Finding& finding) {
-    if (is_json_) {
-        findings_.push_back(finding);
-    } else {
-        write(findings_stream_, as_text(finding, *this));
-    }
-}
-
-void Report::print(std::string_view text) const {
-    write(stdout, is_json_ ? "" : text);
-}
-
-Json& Report::json() {
-    return *json_;
-}
-
-void Report::answer(const std::string& key, const std::string& value) {
-    json()[key] = value;
-    print(value.ends_with('\n') ? value : value + "\n");
-}
-
-void Report::end_object() {
-    Json& findings = json()["findings"] = Json::array();
-    for (const Finding& finding : std::exchange(findings_, {})) {
-        findings.push_back(as_json(finding));
-    }
-    write(stdout, std::exchange(json(), Json::object()).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
-}
-
-int Report::finish(const Result<int>& outcome) {
-    if (!outcome) {
-        use_standard_error();
-        found_all(outcome.error().findings);
-    }
-    if (is_json_) {
-        end_object();
-    }
-    if (std::ferror(stdout) != 0) {
-        write(stderr, "error: standard output could not be written\n");
-        return exit_could_not_run;
-    }
-    return outcome ? *outcome : outcome.error().status;
+Command report_command() {
+    return {"report",
+            "Give a sweep's results as a table, as CSV or as a page with plots",
+            "jobkit report 48213 -o scaling.html",
+            {id_option,
+             site_option,
+             {"--csv", "", "As CSV"},
+             {"--html", "", "As one HTML page"},
+             {"-o,--output", "FILE", "Write it there, in the format that .csv or .html names"},
+             {"--measure", "COLUMN", "The run time, for plots and speed-up. By default seconds, if it is printed"}},
+            report_job};
 }
 
 } // namespace jobkit

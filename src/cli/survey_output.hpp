@@ -1,7 +1,7 @@
 // A survey for people, and for programs.
 #pragma once
 
-#include "cli/report.hpp"
+#include "cli/output.hpp"
 #include "host/survey.hpp"
 
 namespace jobkit {

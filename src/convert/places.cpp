@@ -1,4 +1,5 @@
 #include "convert/translation.hpp"
+#include "header/log_patterns.hpp"
 #include "job/log_name.hpp"
 #include "sched/scheduler.hpp"
 #include "shell/quote.hpp"
@@ -37,25 +38,6 @@ void translate_directory(Translation& translation) {
         translation.warn(
             0, "the job now starts in another directory: PBS starts it in your home, and Slurm where it was submitted");
     }
-}
-
-/// A PBS log in Slurm's notation. `stream` is 'o' or 'e'.
-std::string as_pattern(std::string path, char stream, const Header& header) {
-    const bool is_torque = header.scheduler == "torque";
-    path = replace_all(contains(path, ":") ? cut(path, ":").after : path, "%", "%%");
-    const bool is_default = path.empty() || path.ends_with('/');
-    const std::string id = header.array.empty() ? "%j" : "%A";
-    path += is_default ? fmt::format("%x.{}{}", stream, id) : "";
-    path += header.array.empty() ? "" : is_torque ? "-%a" : is_default ? ".%a" : "";
-    path = replace_all(path, "^array_index^", "%a");
-    for (const auto& [variable, field] : {std::pair("PBS_JOBID", id.c_str()),
-                                          {"PBS_JOBNAME", "%x"},
-                                          {"PBS_ARRAYID", "%a"},
-                                          {"USER", "%u"},
-                                          {"PBS_O_WORKDIR", "."}}) {
-        path = replace_variable(path, variable, field);
-    }
-    return path;
 }
 
 /// As a word of shell. Empty if it has a field that a PBS job cannot fill in.
@@ -113,7 +95,7 @@ void translate_logs(Translation& translation) {
             continue;
         }
         const std::string given = translation.take(key).value_or("");
-        const std::string pattern = is_from_slurm ? given : as_pattern(given, reads_errors ? 'e' : 'o', header);
+        const std::string pattern = is_from_slurm ? given : pbs_log_pattern(given, reads_errors ? 'e' : 'o', header);
         if (contains(pattern, "$")) {
             translation.leave(key, "a log's name cannot have this variable");
         } else if (translation.is_for_slurm()) {

@@ -8,6 +8,10 @@ namespace jobkit {
 std::optional<Seconds> pbs_time(std::string_view text, bool is_torque);
 /// Without a unit, bytes.
 std::optional<Bytes> pbs_size(std::string_view text);
+/// 2gb
+inline std::string pbs_size_text(Bytes bytes) {
+    return lower(memory_text(bytes)) + "b";
+}
 
 /// Nodes that are alike: a part of Torque's nodes= or of OpenPBS's select=.
 struct Chunk {

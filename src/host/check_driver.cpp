@@ -34,7 +34,7 @@ Finding absent_library(const Facts& facts) {
     const Path library = first_under("/", {"usr/local/nvidia/lib64/libcuda.so.1", "usr/lib64/nvidia/libcuda.so.1",
                                            ".singularity.d/libs/libcuda.so.1", "usr/lib/wsl/lib/libcuda.so.1",
                                            "run/opengl-driver/lib/libcuda.so.1"});
-    return library.empty() ? std::move(found).with_fix(std::string(fault::gpu_device_missing.fix))
+    return library.empty() ? std::move(found).with_fix(fault::gpu_device_missing.fix())
                            : put_last(std::move(found), library_path, library.parent_path());
 }
 

@@ -30,7 +30,7 @@ Findings check_absent_driver(const Facts& facts) {
                                                    several(facts.gpus.on_bus, "NVIDIA GPU", "NVIDIA GPUs"))
                                      : "this machine has no NVIDIA GPU and no driver");
     if (!has_card) {
-        found.fix = fault::gpu_missing.fix;
+        found.fix = fault::gpu_missing.fix();
     }
     return {std::move(found).with_evidence(last_lines(facts.gpus.complaint, 2))};
 }

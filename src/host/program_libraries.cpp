@@ -32,7 +32,7 @@ Finding missing(const LoadedObject& library, const Linkage& linkage, const Facts
         return finding(
                    has_gpu ? Severity::error : Severity::note, fault::no_gpu_driver,
                    fmt::format("{} needs {} from the GPU driver, so it starts only on a GPU node", asker, library.name))
-            .with_fix(std::string(fault::gpu_missing.fix));
+            .with_fix(fault::gpu_missing.fix());
     }
     Finding found =
         error(fault::lib_not_found, fmt::format("{} needs {}, which the loader will not find", asker, library.name))

@@ -16,4 +16,20 @@ std::int64_t Job::points() const {
     return product;
 }
 
+Strings Job::values_at(std::int64_t point) const {
+    Strings values(sweep.size());
+    for (std::size_t axis = sweep.size(); axis-- > 0; point /= std::ssize(sweep[axis].values)) {
+        values[axis] = sweep[axis].values[point % std::ssize(sweep[axis].values)];
+    }
+    return values;
+}
+
+std::int64_t Job::points_per_shape() const {
+    std::int64_t count = points();
+    for (const SweepAxis& axis : sweep) {
+        count /= axis.is_shape() ? std::ssize(axis.values) : 1;
+    }
+    return count;
+}
+
 } // namespace jobkit

@@ -27,6 +27,9 @@ struct Build {
 struct SweepAxis {
     std::string name;
     Strings values;
+
+    /// Whether it varies the request itself, which one array job cannot.
+    bool is_shape() const { return is_one_of(name, "nodes tasks cpus gpus"); }
 };
 
 /// What the user asks for, whatever the site. Empty text means unset.
@@ -60,7 +63,10 @@ struct Job {
     std::map<std::string, Strings> directives;
 
     std::optional<Build> build;
+    /// Those that vary the shape come first, and the last varies fastest.
     std::vector<SweepAxis> sweep;
+    /// How many of its points may run at once.
+    std::optional<int> max_running;
 
     /// Where each key that was given got its value.
     std::map<std::string, Position> origins;
@@ -68,7 +74,10 @@ struct Job {
     Position origin(const std::string& key) const;
     /// How often the job runs: once for each combination of the sweep.
     std::int64_t points() const;
-    bool is_array() const { return points() > 1; }
+    bool is_sweep() const { return points() > 1; }
+    /// One for each axis.
+    Strings values_at(std::int64_t point) const;
+    std::int64_t points_per_shape() const;
 };
 
 inline constexpr std::int64_t most_sweep_points = 100'000;

@@ -117,24 +117,45 @@ Status read_environment(const Setting& table, Job& job) {
     });
 }
 
+Status read_shape(const Setting& setting, Job& job) {
+    const std::string key = canonical_key(setting.key);
+    if (key == "gpus") {
+        job.gpus = TRY(as_gpus(setting));
+    } else {
+        (key == "nodes" ? job.nodes : key == "tasks" ? job.tasks : job.cpus) = TRY(as_count(setting));
+    }
+    return {};
+}
+
+/// A flag beats the file's sweep too.
+Status read_fixed_shape(const Setting& setting, Job& job) {
+    for (SweepAxis& axis : job.sweep) {
+        axis.values = axis.name == setting.key && !setting.position.file ? Strings{setting.text} : axis.values;
+    }
+    return read_shape(setting, job);
+}
+
 Status read_sweep(const Setting& table, Job& job) {
     constexpr std::size_t most_names = 100;
     return for_each_entry(table, [&](const Setting& entry) -> Status {
         if (!is_variable_name(entry.key)) {
             return fail(entry.invalid("cannot be the name of a swept value", "use letters, digits and _"));
         }
-        if (contains(Strings{"nodes", "tasks", "cpus", "gpus"}, entry.key)) {
-            return fail(error(fault::not_expressible, fmt::format("one array job cannot vary `{}`", entry.key))
-                            .at(entry.position)
-                            .with_fix(fmt::format("submit once for each value of --{}", entry.key)));
-        }
         SweepAxis axis{entry.key, TRY(as_list_of<as_scalar>(entry))};
+        if (axis.is_shape()) {
+            Job trial;
+            for (const std::string& value : axis.values) {
+                TRY(read_shape({Kind::flag, entry.key, value, {}, entry.position}, trial));
+            }
+            job.origins[entry.key] = entry.position;
+        }
         if (axis.values.empty()) {
             return fail(entry.invalid("has no values", "give at least one"));
         }
         std::erase_if(job.sweep, [&](const SweepAxis& other) { return other.name == axis.name; });
         if (job.sweep.size() < most_names) {
             job.sweep.push_back(std::move(axis));
+            std::ranges::stable_partition(job.sweep, &SweepAxis::is_shape);
             return {};
         }
         return fail(entry.invalid(fmt::format("is past the limit of {} swept names", most_names), "use [env]"));
@@ -194,10 +215,10 @@ constexpr Key<Job> job_keys[] = {
     {{"time", "walltime time-limit"}, store<&Job::time, as_duration>},
     {{"memory", "mem ram"}, read_memory},
     {{"memory-per-cpu", "mem-per-cpu pmem"}, read_memory},
-    {{"nodes"}, store<&Job::nodes, as_count>},
-    {{"tasks", "ranks np procs ntasks-per-node tasks-per-node ppn mpiprocs"}, store<&Job::tasks, as_count>},
-    {{"cpus", "cpus-per-task cores threads"}, store<&Job::cpus, as_count>},
-    {{"gpus", "gres gpus-per-node"}, store<&Job::gpus, as_gpus>},
+    {{"nodes"}, read_fixed_shape},
+    {{"tasks", "ranks np procs ntasks-per-node tasks-per-node ppn mpiprocs"}, read_fixed_shape},
+    {{"cpus", "cpus-per-task cores threads"}, read_fixed_shape},
+    {{"gpus", "gres gpus-per-node"}, read_fixed_shape},
     {{"account", "project"}, store<&Job::account, as_line>},
     {{"queue", "partition"}, store<&Job::queue, as_line>},
     {{"qos"}, store<&Job::qos, as_line>},
@@ -209,6 +230,7 @@ constexpr Key<Job> job_keys[] = {
     {{"directives", "raw slurm sbatch pbs torque openpbs"}, read_directives},
     {{"build"}, read_build},
     {{"sweep", "array"}, read_sweep},
+    {{"max-running", "concurrency concurrent max-concurrent throttle parallel"}, store<&Job::max_running, as_count>},
 };
 
 /// TOML puts every key that follows a [table] into that table. Under [env], `time = "2h"` would be lost in silence.
@@ -239,6 +261,14 @@ Status apply_settings(const Setting& table, Job& job) {
         job.origins[canonical_key(entry.key)] = entry.position;
     }
     return read_keys(table, job_keys, job);
+}
+
+Status take_shape_of(std::int64_t point, Job& job) {
+    const Strings values = job.values_at(point);
+    for (std::size_t axis = 0; axis < values.size() && job.sweep[axis].is_shape(); ++axis) {
+        TRY(read_shape({Kind::flag, job.sweep[axis].name, values[axis]}, job));
+    }
+    return {};
 }
 
 } // namespace jobkit

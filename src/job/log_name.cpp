@@ -38,6 +38,16 @@ std::string expand_log_name(std::string_view pattern, const std::map<char, std::
     return name;
 }
 
+std::map<char, std::string> slurm_log_fields(std::string_view id, std::string_view own_id, std::string_view index,
+                                             std::string_view name, std::string_view user, std::string_view host) {
+    const std::pair<char, std::string_view> fields[] = {{'j', own_id}, {'J', own_id}, {'A', id},   {'a', index},
+                                                        {'x', name},   {'u', user},   {'N', host}, {'n', "0"},
+                                                        {'t', "0"},    {'s', "batch"}};
+    std::map<char, std::string> known(std::begin(fields), std::end(fields));
+    std::erase_if(known, [](const auto& field) { return field.second.empty(); });
+    return known;
+}
+
 std::string log_of(std::string_view output, std::string_view job_id, std::int64_t point) {
     const std::string number(job_id.substr(0, job_id.find_first_not_of(decimal_digits)));
     return expand_log_name(output, {{'j', number}, {'a', std::to_string(point)}});

@@ -1,6 +1,6 @@
 #include "run/artifacts.hpp"
 
-#include "run/state.hpp"
+#include "records/state.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>

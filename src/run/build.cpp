@@ -1,8 +1,8 @@
 #include "run/build.hpp"
 
 #include "check/job_modules.hpp"
+#include "records/state.hpp"
 #include "run/artifacts.hpp"
-#include "run/state.hpp"
 #include "sys/files.hpp"
 #include "sys/process.hpp"
 

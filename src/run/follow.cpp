@@ -1,8 +1,8 @@
 #include "run/follow.hpp"
 
+#include "records/job_files.hpp"
+#include "run/cancel.hpp"
 #include "run/job_logs.hpp"
-#include "sched/script.hpp"
-#include "shell/quote.hpp"
 
 #include <fmt/format.h>
 
@@ -40,201 +40,181 @@ class Backoff {
     Milliseconds interval_ = first_interval;
 };
 
-bool has_ended(const TaskStatus& task) {
-    return task.phase == Phase::finished;
-}
-
 class Follower {
   public:
-    Follower(const Followed& followed, const Plan& plan, const Environment& environment, Observer& observer)
-        : job_(followed.job), scheduler_(scheduler_of(plan.site)), environment_(environment), observer_(observer),
-          expected_records_(plan.purpose == Purpose::batch ? plan.job.points() : 0),
-          logs_(followed, plan.purpose == Purpose::batch ? plan.job.output : "") {
-        for (std::int64_t index = 0; index < expected_records_; ++index) {
-            const std::string point = plan.job.is_array() ? std::to_string(index) : "";
-            tasks_[point].point = point;
-        }
-    }
+    Follower(Found& found, const Following& how, const Environment& environment, Observer& observer)
+        : found_(found), job_(found.job), how_(how), is_local_(job_.scheduler().is_local()), environment_(environment),
+          observer_(observer), logs_(found, how.stream) {}
 
     Result<int> run() {
         catch_interruptions();
         const Clock::time_point began = Clock::now();
+        const bool was_over = !how_.is_own && is_over();
+        if (!how_.is_own) {
+            TRY(take_news());
+        }
         bool is_cancelled = false;
-        while (true) {
-            if (interruption() != 0 && !scheduler_.is_local()) {
-                observer_.progress(fmt::format("job {} goes on. To cancel it: {}", job_.id, cancel_command()));
+        while (!is_over()) {
+            if (interruption() != 0 && !(is_local_ && how_.is_own)) {
+                observer_.progress(fmt::format("job {0} goes on. To cancel it: jobkit cancel {0}", job_.record().id()));
                 return 128 + interruption();
             }
             if (interruption() != 0 && !std::exchange(is_cancelled, true)) {
-                TRY(capture({"/bin/sh", "-c", cancel_command()}, environment_, Seconds(10)));
+                TRY(cancel(found_, environment_));
             }
-            if (backoff_.is_due() && TRY(is_over())) {
-                break;
+            if (backoff_.is_due()) {
+                const Status heard = job_.refresh(environment_);
+                found_.silence = heard ? std::nullopt : std::optional(heard.error());
+                TRY(take_news());
             }
-            copy_logs();
-            watch_for_news();
-            // Files are on shared servers too, and are looked at less often as the wait grows long.
-            const auto waited = std::chrono::duration_cast<Milliseconds>(Clock::now() - began);
-            pause_for(std::clamp(waited / 100, shortest_pause, longest_pause));
+            if (!is_over()) {
+                watch_files();
+                // Files are on shared servers too, and are looked at less often as the wait grows long.
+                const auto waited = std::chrono::duration_cast<Milliseconds>(Clock::now() - began);
+                pause_for(std::clamp(waited / 100, shortest_pause, longest_pause));
+            }
         }
-        collect_last_files();
+        collect_last_files(is_local_ || was_over ? Seconds(0) : file_delay);
         const Result<int> status = verdict();
         return is_cancelled ? 128 + interruption() : status;
     }
 
   private:
-    std::string cancel_command() const { return quote_command(scheduler_.cancel_command(job_)); }
+    bool is_over() const { return found_.point ? found_.points().front()->state.has_ended() : job_.has_ended(); }
 
-    Result<bool> is_over() {
-        Result<std::vector<TaskStatus>> answer = scheduler_.query(job_, environment_);
-        if (!scheduler_.is_local()) {
+    Status take_news() {
+        if (!is_local_) {
             backoff_.asked();
         }
-        if (!answer) {
-            return bear_silence(std::move(answer.error()));
+        if (how_.stream != nullptr) {
+            logs_.watch();
         }
-        last_answer_ = Clock::now();
-        if (!answer->empty()) {
-            // A range of waiting tasks goes by a new name each time that one of them starts.
-            std::erase_if(tasks_, [](const auto& entry) {
-                return !has_ended(entry.second) && !entry.first.empty() && !to_integer(entry.first);
-            });
+        last_answer_ = found_.silence ? last_answer_ : Clock::now();
+        if (found_.silence && !is_over() && Clock::now() - last_answer_ > longest_silence) {
+            found_.silence->findings.front().fix =
+                fmt::format("job {0} may still run: try jobkit wait {0} later", job_.record().id());
+            return tl::unexpected(*found_.silence);
         }
-        for (const TaskStatus& task : *answer) {
-            tasks_[task.point] = task;
-            if (task.phase != Phase::queued || task.point.empty()) {
-                logs_.watch(task);
-            }
+        if (!is_over() && !is_local_ && !all_recorded_ && interruption() == 0) {
+            show_state();
         }
-        // What the scheduler has stopped mentioning has ended too.
-        std::erase_if(*answer, has_ended);
-        if (!answer->empty() && !all_recorded_ && !scheduler_.is_local()) {
-            show_state(*answer);
-        }
-        return answer->empty();
+        return {};
     }
 
-    Result<bool> bear_silence(Failure failure) {
-        if (!all_recorded_ && Clock::now() - last_answer_ > longest_silence) {
-            failure.findings.front().fix = fmt::format("job {} may still run: look in the queue later", job_.id);
-            return tl::unexpected<Failure>(std::move(failure));
-        }
-        if (!all_recorded_ && interruption() == 0) {
-            show("is out of sight: the scheduler does not answer");
-        }
-        return all_recorded_;
-    }
-
-    void show_state(const std::vector<TaskStatus>& unfinished) {
-        const auto running = std::ranges::find(unfinished, Phase::running, &TaskStatus::phase);
-        if (running == unfinished.end()) {
-            const std::string& reason = unfinished.front().detail;
-            show(reason.empty() ? "is queued" : fmt::format("is queued ({})", reason));
-        } else if (!running->point.empty()) {
-            const auto ended = std::ranges::count_if(tasks_, [](const auto& entry) { return has_ended(entry.second); });
-            show(fmt::format("is running, with {} of its tasks done", ended));
-        } else if (!shown_.starts_with("is running")) {
-            show(running->detail.empty() ? "is running" : "is running on " + running->detail);
-        }
-    }
-
-    void show(const std::string& state) {
+    void show_state() {
+        const Summary summary = summary_of(job_);
+        const std::string why = summary.detail.empty() ? "" : ": " + summary.detail;
+        const std::string state = found_.silence ? "is out of sight: the scheduler does not answer"
+                                  : summary.outcome() == Outcome::queued ? "is queued" + why
+                                  : job_.is_array()                      ? "is running: " + counts_text(summary)
+                                  : shown_.starts_with("is running")     ? shown_
+                                                                         : "is running on " + summary.detail;
         if (state != std::exchange(shown_, state)) {
-            observer_.progress(fmt::format("job {} {}", job_.id, state));
+            const bool has_forecast = summary.outcome() == Outcome::queued && summary.expected_start > now();
+            observer_.progress(
+                fmt::format("job {} {}{}", job_.record().id(), state,
+                            has_forecast ? "; expected to start " + local_text(summary.expected_start) : ""));
         }
     }
 
-    void copy_logs() {
+    /// Files tell of a start or an end long before the scheduler would be asked again.
+    void watch_files() {
         logs_.copy();
-        for (const auto& [point, task] : tasks_) {
-            if (has_ended(task) && logs_.has_appeared(task)) {
-                logs_.close(task);
-            }
-        }
-    }
-
-    void watch_for_news() {
         if (!has_started_ && logs_.any_appeared()) {
             has_started_ = true;
             backoff_.restart(first_interval);
         }
-        const auto is_record = [](const std::string& name) { return name.starts_with(exit_record_stem); };
-        if (!all_recorded_ && expected_records_ > 0 &&
-            std::ranges::count_if(names_in(job_.folder), is_record) >= expected_records_) {
-            all_recorded_ = true;
+        const auto& points = job_.points();
+        auto point = points.lower_bound(found_.point.value_or(first_unrecorded_));
+        while (point != points.end() &&
+               (point->second.state.has_ended() || read_exit_record(job_.record(), point->first).exit_status)) {
+            point = found_.point ? points.end() : std::next(point);
+        }
+        if (point != points.end()) {
+            first_unrecorded_ = point->first;
+        } else if (!std::exchange(all_recorded_, true)) {
             backoff_.restart(ending_interval);
         }
     }
 
-    /// Reads the logs to their ends, and takes from the script's own records what the scheduler did not tell.
-    void collect_last_files() {
-        const Clock::time_point deadline = Clock::now() + (scheduler_.is_local() ? Seconds(0) : file_delay);
-        for (auto& [point, task] : tasks_) {
-            logs_.watch(task);
-            while (!has_last_files(task) && Clock::now() < deadline) {
-                pause_for(ending_interval);
-            }
-            logs_.close(task);
+    void collect_last_files(Seconds patience) {
+        const Clock::time_point deadline = Clock::now() + patience;
+        const auto lacks_status = [&] {
+            return job_.record().is_generated && summary_of(job_).count(Outcome::unknown) > 0;
+        };
+        for (logs_.copy(); (lacks_status() || logs_.is_one_missing()) && Clock::now() < deadline; logs_.copy()) {
+            pause_for(ending_interval);
+            job_.conclude(!found_.silence, environment_);
         }
-    }
-
-    bool has_last_files(TaskStatus& task) {
-        const Path record = job_.folder / (std::string(exit_record_stem) + task.point);
-        if (const auto status = task.exit_status ? std::nullopt : to_integer(trim(read_or_empty(record)))) {
-            task.exit_status = static_cast<int>(*status);
-            task.detail.clear();
-        }
-        if (!logs_.has_appeared(task)) {
-            logs_.copy();
-        }
-        return task.exit_status && logs_.has_appeared(task);
+        logs_.close();
     }
 
     Result<int> verdict() {
-        const TaskStatus* unknown = nullptr;
+        constexpr int most_named = 10;
+        const std::string& id = job_.record().id();
+        const TaskState* unknown = nullptr;
         int status = 0;
-        for (const auto& [point, task] : tasks_) {
-            if (!task.exit_status) {
-                unknown = &task;
-            } else if (*task.exit_status != 0) {
+        int failures = 0;
+        for (const Point* point : found_.points()) {
+            const TaskState& task = point->state;
+            unknown = task.exit_status ? unknown : &task;
+            if (task.has_failed() && ++failures <= most_named) {
                 const std::string how =
                     task.detail.empty() ? fmt::format(" with exit status {}", *task.exit_status) : ": " + task.detail;
-                observer_.progress(
-                    fmt::format("job {}{} failed{}", job_.id, point.empty() ? "" : ", task " + point + ",", how));
+                observer_.progress(fmt::format("job {}{} failed{}", id,
+                                               job_.is_array() ? fmt::format(", point {},", point->number) : "", how));
                 status = status == 0 ? *task.exit_status : status;
             }
         }
-        if (!logs_.any_appeared()) {
-            observer_.progress(fmt::format("job {} left no log that can be read from here", job_.id));
+        if (failures > most_named) {
+            observer_.progress(fmt::format("job {}: {}", id, counts_text(summary_of(job_))));
         }
-        if (status == 0 && (tasks_.empty() || unknown != nullptr)) {
+        if (how_.stream != nullptr && !logs_.any_appeared()) {
+            observer_.progress(fmt::format("job {} left no log that can be read from here", id));
+        }
+        if (status == 0 && unknown != nullptr) {
             return cannot_run(
-                error(fault::outcome_unknown, fmt::format("job {} has ended, but left no exit status", job_.id))
-                    .with_evidence(unknown != nullptr && has_ended(*unknown) ? unknown->detail : ""));
+                error(fault::outcome_unknown, fmt::format("job {} has ended, but left no exit status", id))
+                    .with_evidence(unknown->detail));
         }
         return status;
     }
 
-    const JobHandle& job_;
-    const Scheduler& scheduler_;
+    Found& found_;
+    Tracked& job_;
+    Following how_;
+    bool is_local_;
     const Environment& environment_;
     Observer& observer_;
-    /// None for a script that the user wrote.
-    std::int64_t expected_records_;
     JobLogs logs_;
 
-    std::map<std::string, TaskStatus> tasks_;
     Backoff backoff_;
     Clock::time_point last_answer_ = Clock::now();
     std::string shown_;
+    std::int64_t first_unrecorded_ = 0;
     bool has_started_ = false;
     bool all_recorded_ = false;
 };
 
 } // namespace
 
-Result<int> follow(const Followed& followed, const Plan& plan, const Environment& environment, Observer& observer) {
-    return Follower(followed, plan, environment, observer).run();
+Result<Found> find_job_patiently(const std::string& id, const Search& search, const Environment& environment,
+                                 Observer& observer) {
+    const Clock::time_point deadline = Clock::now() + longest_silence;
+    for (Milliseconds interval = first_interval;; interval = std::min(2 * interval, longest_interval)) {
+        Result<Found> found = find_job(id, search, environment);
+        if (found || found.error().findings.front().id != fault::scheduler_silent.id || Clock::now() > deadline) {
+            return found;
+        }
+        if (interval == first_interval) {
+            observer.progress("the scheduler does not answer");
+        }
+        pause_for(interval);
+    }
+}
+
+Result<int> follow(Found& found, const Following& how, const Environment& environment, Observer& observer) {
+    return Follower(found, how, environment, observer).run();
 }
 
 } // namespace jobkit

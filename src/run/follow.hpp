@@ -1,21 +1,23 @@
 #pragma once
 
+#include "records/lookup.hpp"
 #include "run/observer.hpp"
-#include "sched/scheduler.hpp"
 
 namespace jobkit {
 
-struct Followed {
-    JobHandle job;
-    /// A log that is older belongs to an earlier job.
-    std::chrono::system_clock::time_point submitted;
-    /// Where its output is copied to.
-    std::FILE* stream;
+struct Following {
+    /// Where the job's logs are copied to, if anywhere.
+    std::FILE* stream = nullptr;
+    /// Whether the caller has just submitted it. Only then does Ctrl-C cancel it, and only on site `local`.
+    bool is_own = false;
 };
 
-/// Reports the job's state and copies its logs until it ends. Returns its exit status,
-/// which is 0 only if every task is known to have succeeded.
-/// Ctrl-C leaves a cluster job alone, and cancels a local one.
-Result<int> follow(const Followed& followed, const Plan& plan, const Environment& environment, Observer& observer);
+/// Reports the job's state until it ends. Returns its exit status, which is 0 only if every point is known to have
+/// succeeded.
+Result<int> follow(Found& found, const Following& how, const Environment& environment, Observer& observer);
+
+/// As find_job(), but waits for a scheduler that does not answer as long as follow() would.
+Result<Found> find_job_patiently(const std::string& id, const Search& search, const Environment& environment,
+                                 Observer& observer);
 
 } // namespace jobkit

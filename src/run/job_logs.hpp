@@ -1,32 +1,31 @@
 #pragma once
 
-#include "run/follow.hpp"
+#include "records/lookup.hpp"
 #include "run/log_tail.hpp"
 
 #include <set>
 
 namespace jobkit {
 
-/// The logs of all the tasks of one job, copied to our own output. Lines of an array's tasks get their index in front.
+/// The logs of all the points of one job, copied to our own output. Lines of a sweep get their point in front.
 class JobLogs {
   public:
-    /// `output` is the job's own name for its log, or empty if only the scheduler knows.
-    JobLogs(Followed followed, std::string output) : followed_(std::move(followed)), output_(std::move(output)) {}
+    JobLogs(const Found& found, std::FILE* stream) : found_(found), stream_(stream) {}
 
-    /// Takes note of where a task writes.
-    void watch(const TaskStatus& task);
+    /// Takes note of where the points write that have started. To be called when the job has been refreshed.
+    void watch();
     void copy();
-    /// Reads the logs of a task that has ended a last time.
-    void close(const TaskStatus& task);
+    /// Reads every log a last time.
+    void close();
 
-    /// Whether this task's log has been seen, or it has none that we know of.
-    bool has_appeared(const TaskStatus& task) const;
     bool any_appeared() const { return any_appeared_; }
+    /// Whether a point that has run has shown no log yet.
+    bool is_one_missing() const;
 
   private:
-    Followed followed_;
-    std::string output_;
-    std::map<std::string, std::vector<LogTail>> open_;
+    const Found& found_;
+    std::FILE* stream_;
+    std::map<std::int64_t, std::vector<LogTail>> open_;
     std::set<Path> known_;
     bool any_appeared_ = false;
 };

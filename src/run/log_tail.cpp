@@ -5,9 +5,9 @@
 
 namespace jobkit {
 
-LogTail::LogTail(Path path, std::FILE* stream, std::string prefix, std::chrono::system_clock::time_point not_before)
+LogTail::LogTail(Path path, std::FILE* stream, std::string prefix, Moment not_before)
     : path_(std::move(path)), stream_(stream), prefix_(std::move(prefix)), stale_(stamp_of(path_)) {
-    if (stale_ && stale_->modified >= not_before) {
+    if (stale_ && stale_->moment() >= not_before) {
         stale_.reset();
     }
 }
@@ -20,11 +20,21 @@ void LogTail::advance() {
         return;
     }
     has_appeared_ = true;
-    offset_ = stamp->size < offset_ ? 0 : offset_;
+    std::string before_offset(last_bytes_.size(), '\0');
+    if (::pread(file.number(), before_offset.data(), before_offset.size(), offset_ - std::ssize(before_offset)) !=
+            std::ssize(before_offset) ||
+        before_offset != last_bytes_) {
+        offset_ = 0;
+        last_bytes_.clear();
+        emit(open_line_.empty() ? "" : "\n");
+    }
     ::lseek(file.number(), offset_, SEEK_SET);
     // Only up to the size seen, so that a job that never stops printing cannot hold us here.
     for (std::string text; offset_ < stamp->size && file.read_more(text); text.clear()) {
         offset_ += std::ssize(text);
+        constexpr std::size_t remembered = 256;
+        last_bytes_ += text;
+        last_bytes_.erase(0, last_bytes_.size() - std::min(last_bytes_.size(), remembered));
         emit(text);
     }
     static_cast<void>(std::fflush(stream_));

@@ -9,7 +9,7 @@ class LogTail {
   public:
     /// A file that was last written before `not_before` is from an earlier run, and is passed over until it changes.
     /// With a `prefix`, only whole lines are copied, each behind it.
-    LogTail(Path path, std::FILE* stream, std::string prefix, std::chrono::system_clock::time_point not_before);
+    LogTail(Path path, std::FILE* stream, std::string prefix, Moment not_before);
 
     /// Copies what is new.
     void advance();
@@ -28,6 +28,8 @@ class LogTail {
     std::optional<FileStamp> stale_;
     bool has_appeared_ = false;
     std::int64_t offset_ = 0;
+    /// What was last read. If that is not before the offset any more, the file has been written anew.
+    std::string last_bytes_;
     std::string open_line_;
 };
 

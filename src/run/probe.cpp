@@ -28,10 +28,11 @@ Result<Plan> plan_for(const NodeKind& kind, Job job, const Site& site, const Pat
     return make_plan(std::move(job), site, Purpose::batch);
 }
 
-Result<Path> collect(const Probe& probe, const JobHandle& job, const Environment& environment, Observer& observer) {
+Result<Path> collect(const Probe& probe, const Record& job, const Environment& environment, Observer& observer) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> unwanted(std::fopen("/dev/null", "we"), std::fclose);
-    TRY(follow({job, {}, unwanted.get()}, probe.plan, environment, observer));
-    const Path log = log_of(probe.plan.job.output, job.id, 0);
+    Found found{Tracked(job)};
+    TRY(follow(found, {unwanted.get(), true}, environment, observer));
+    const Path log = log_of(probe.plan.job.output, job.id(), 0);
     Path stored = TRY(store_profile(probe.kind, read_or_empty(log), probe.plan.site, environment));
     remove_tree(log);
     return stored;
@@ -39,14 +40,20 @@ Result<Path> collect(const Probe& probe, const JobHandle& job, const Environment
 
 } // namespace
 
-Result<std::vector<Probe>> plan_probes(const Job& wishes, const Site& site, const Environment& environment) {
+Result<Path> env_check_program() {
     const Path env_check = resolved("/proc/self/exe").parent_path() / "env-check";
-    if (site.scheduler == "local" || !is_program(env_check)) {
-        return cannot_run(site.scheduler == "local"
-                              ? error(fault::usage, "site local has no other nodes").with_fix("run env-check here")
-                              : error(fault::path_missing, "there is no " + env_check.string())
-                                    .with_fix("keep env-check beside jobkit"));
+    if (!is_program(env_check)) {
+        return cannot_run(
+            error(fault::path_missing, "there is no " + env_check.string()).with_fix("keep env-check beside jobkit"));
     }
+    return env_check;
+}
+
+Result<std::vector<Probe>> plan_probes(const Job& wishes, const Site& site, const Environment& environment) {
+    if (site.scheduler == "local") {
+        return cannot_run(error(fault::usage, "site local has no other nodes").with_fix("run env-check here"));
+    }
+    const Path env_check = TRY(env_check_program());
     const ClusterOffer offer = TRY(ask_offer(site, environment));
     std::vector<Probe> probes;
     for (const NodeOffer& node : offer.nodes) {
@@ -69,20 +76,19 @@ Result<std::vector<Probe>> plan_probes(const Job& wishes, const Site& site, cons
 }
 
 std::vector<Path> run_probes(const std::vector<Probe>& probes, const Environment& environment, Observer& observer) {
-    std::vector<Result<JobHandle>> jobs;
+    std::vector<Result<Record>> jobs;
     jobs.reserve(probes.size());
     for (const Probe& probe : probes) {
-        jobs.push_back(submit(probe.plan, std::nullopt, true, environment, observer));
+        jobs.push_back(submit({probe.plan.job, probe.plan}, {.is_forced = true}, environment, observer));
     }
     std::vector<Path> files;
     for (std::size_t index = 0; index < probes.size(); ++index) {
         if (interruption() != 0 && jobs[index]) {
-            observer.progress("left in the queue; cancel it with " +
-                              quote_command(scheduler_of(probes[index].plan.site).cancel_command(*jobs[index])));
+            observer.progress("left in the queue; to cancel it: jobkit cancel " + jobs[index]->id());
             continue;
         }
-        const Result<Path> file = jobs[index].and_then(
-            [&](const JobHandle& job) { return collect(probes[index], job, environment, observer); });
+        const Result<Path> file =
+            jobs[index].and_then([&](const Record& job) { return collect(probes[index], job, environment, observer); });
         append(files, file ? std::vector{*file} : std::vector<Path>{});
         observer.found_all(file ? Findings{} : file.error().findings);
     }

@@ -18,4 +18,7 @@ Result<std::vector<Probe>> plan_probes(const Job& wishes, const Site& site, cons
 /// Submits them all, waits for each, and stores what it finds. Returns the files. A probe that fails is reported.
 std::vector<Path> run_probes(const std::vector<Probe>& probes, const Environment& environment, Observer& observer);
 
+/// The one beside this program.
+Result<Path> env_check_program();
+
 } // namespace jobkit

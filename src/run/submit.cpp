@@ -4,8 +4,10 @@
 #include "check/cluster.hpp"
 #include "host/gpu.hpp"
 #include "job/log_name.hpp"
+#include "pack/snapshot.hpp"
+#include "records/state.hpp"
 #include "run/build.hpp"
-#include "run/state.hpp"
+#include "sched/limits.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>
@@ -17,27 +19,8 @@
 namespace jobkit {
 namespace {
 
-/// Slurm starts a job whose predecessor it does not know, and Torque refuses one whose predecessor has succeeded.
-Result<Strings> unfinished_predecessors(const Plan& plan, const Environment& environment) {
-    Strings unfinished;
-    for (const std::string& id : plan.job.after) {
-        const std::vector<TaskStatus> tasks = TRY(scheduler_of(plan.site).query({id}, environment));
-        const auto has_ended = [](const TaskStatus& task) { return task.phase == Phase::finished; };
-        const auto has_failed = [&](const TaskStatus& task) { return has_ended(task) && task.exit_status != 0; };
-        if (tasks.empty() || std::ranges::any_of(tasks, has_failed)) {
-            return fail(error(fault::dependency_failed,
-                              fmt::format("after: job {} {}", id, tasks.empty() ? "is unknown here" : "has failed"))
-                            .at(plan.job.origin("after")));
-        }
-        if (!std::ranges::all_of(tasks, has_ended)) {
-            unfinished.push_back(id);
-        }
-    }
-    return unfinished;
-}
-
-/// Without the folder Slurm fails the job with no log, and PBS loses its output.
-Status make_log_folders(const Job& job) {
+Status make_log_folders(const Plan& plan) {
+    const Job& job = plan.job;
     const auto folder_of = [&](const char* id, std::int64_t point) {
         return Path(log_of(job.output, id, point)).parent_path();
     };
@@ -47,7 +30,7 @@ Status make_log_folders(const Job& job) {
                         .with_fix("put %j in the name of the file instead"));
     }
     Path made;
-    for (std::int64_t point = 0; point < job.points(); ++point) {
+    for (const std::int64_t point : plan.points) {
         if (const Path folder = folder_of("1", point); folder != made) {
             TRY(make_folders(folder));
             made = folder;
@@ -88,6 +71,29 @@ Findings check_this_machine(const Plan& plan, const Environment& environment) {
     return findings;
 }
 
+Result<Record> send_within_array_limit(const Submission& job, Dispatch ready, const Environment& environment,
+                                       Observer& observer) {
+    const Site& site = job.plan.site;
+    const std::int64_t points = job.asked.points();
+    const auto send = [&](std::optional<int> limit) -> Result<Record> {
+        ready.parts =
+            points > 1 ? TRY(plan_parts(job.asked, site, first_indices(points), limit)) : std::vector{job.plan};
+        TRY(make_log_folders(ready.parts));
+        return dispatch(ready, environment, observer);
+    };
+    // Slurm's default. Nearly every site takes an array of this size, so the scheduler is asked only if it refuses.
+    constexpr std::int64_t usual_limit = 1001;
+    const std::int64_t per_shape = job.asked.points_per_shape();
+    if (points > usual_limit || (per_shape > 1 && per_shape < points) || stated_array_limit(job.plan.job, site)) {
+        return send(array_limit(job.plan.job, site, environment));
+    }
+    Result<Record> record = send(std::nullopt);
+    const bool is_refused = !record && record.error().findings.front().id == fault::request_rejected.id;
+    const std::optional<int> limit =
+        is_refused && per_shape > 1 ? array_limit(job.plan.job, site, environment) : std::nullopt;
+    return limit && *limit < points ? send(limit) : record;
+}
+
 } // namespace
 
 Status admit(const Findings& findings, bool force, Observer& observer) {
@@ -104,52 +110,60 @@ Status admit(const Plan& plan, bool force, const Environment& environment, Obser
     return admit(findings, force, observer);
 }
 
-Result<JobHandle> submit(Plan plan, const std::optional<UserScript>& script, bool force, const Environment& environment,
-                         Observer& observer) {
-    const Scheduler& scheduler = scheduler_of(plan.site);
-    ScriptLinks links = TRY(prepare_programs(plan, environment, observer));
+Status make_log_folders(const std::vector<Plan>& parts) {
+    for (const Plan& plan : parts) {
+        TRY(make_log_folders(plan));
+    }
+    return {};
+}
+
+std::optional<int> array_limit(const Job& job, const Site& site, const Environment& environment) {
+    const std::optional<int> stated = stated_array_limit(job, site);
+    return stated ? stated : scheduler_of(site).array_limit(environment);
+}
+
+Result<Record> submit(const Submission& job, const SubmitWishes& wishes, const Environment& environment,
+                      Observer& observer) {
+    const Plan& plan = job.plan;
+    Dispatch ready{{job.asked, TRY(prepare_programs(plan, environment, observer))}, {}, job.script};
+    ScriptLinks& links = ready.request.links;
     // The real submission follows, so the scheduler is spared the trial.
-    Checked checked = script ? check_script(script->as_submitted(), plan, Depth::rehearsal, environment)
-                             : check_plan(plan, links, Depth::rehearsal, environment);
+    Checked checked = job.script ? check_script(job.script->as_submitted(), plan, Depth::rehearsal, environment)
+                                 : check_plan(plan, links, Depth::rehearsal, environment);
     std::erase_if(checked.findings, [](const Finding& one) { return one.severity == Severity::note; });
-    TRY(admit(checked.findings, force, observer));
-    plan.job.after = TRY(unfinished_predecessors(plan, environment));
-    TRY(make_log_folders(plan.job));
-
-    // A user's script keeps its name, which the job and its log are named after.
-    const std::string name =
-        script ? Path(script->cleaned->name).filename().string() : plain_name(plan.job.name) + ".sh";
-    const Path path = TRY(store_script(
-        name,
-        [&](const Path& folder) -> Result<std::string> {
-            links.record_folder = scheduler.is_local() ? Path() : folder;
-            return script ? script->cleaned->text : batch_script(plan, links);
-        },
-        environment));
-
-    const Result<Submitted> submitted = scheduler.submit(plan, path, environment);
-    if (!submitted) {
-        if (submitted.error().findings.front().id != fault::outcome_unknown.id) {
-            remove_tree(path.parent_path());
-        }
-        const Finding& refusal = submitted.error().findings.front();
-        return refusal.id == fault::request_rejected.id
-                   ? fail(explain_refusal(refusal.evidence, checked.header.job, plan.site, environment))
-                   : tl::unexpected<Failure>(submitted.error());
+    TRY(admit(checked.findings, wishes.is_forced, observer));
+    if (job.script && !scheduler_of(plan.site).is_local()) {
+        Plan independent = plan;
+        independent.job.after.clear();
+        ready.request.options = options_of(independent);
     }
-    if (!submitted->remarks.empty()) {
-        observer.progress(submitted->remarks);
+    if (wishes.has_snapshot) {
+        const Snapshot snapshot = TRY(take_snapshot(
+            job.script ? job.script->cleaned->text : join(plan.job.argv, " ") + plan.job.shell_text, environment));
+        links.snapshot = snapshot.directory;
+        links.snapshot_return = snapshot.return_script;
     }
-    if (const Status recorded = write_record(submitted->handle, plan, path); !recorded) {
-        observer.found(warning(fault::file_unwritable, recorded.error().findings.front().message));
+    Result<Record> record = send_within_array_limit(job, ready, environment, observer);
+    if (record) {
+        return record;
     }
-    return submitted->handle;
+    Findings& why = record.error().findings;
+    if (wishes.has_snapshot && why.front().id != fault::not_submitted.id &&
+        why.front().id != fault::outcome_unknown.id) {
+        remove_tree(links.snapshot_return.parent_path());
+    }
+    if (why.back().id == fault::request_rejected.id) {
+        why.back() = explain_refusal(why.back().evidence, checked.header.job, plan.site, environment);
+    }
+    return record;
 }
 
 Result<int> open_shell(const Plan& plan, const Environment& environment, Observer& observer) {
     const ScriptLinks links = TRY(prepare_programs(plan, environment, observer));
-    const Path path = TRY(store_script(
-        "shell.sh", [&](const Path& /*folder*/) { return interactive_script(plan, links); }, environment));
+    const auto store = [&](const Path& folder) {
+        return create_file(folder / "shell.sh", interactive_script(plan, links));
+    };
+    const Path path = TRY(make_job_folder(store, environment)) / "shell.sh";
     // Torque executes the file.
     ::chmod(path.c_str(), S_IRWXU);
     // Ctrl-C is meant for the child, and we must outlive it to tidy up.

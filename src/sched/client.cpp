@@ -9,8 +9,6 @@
 namespace jobkit {
 namespace {
 
-// Longer than the clients' own retries, so that they normally get to say what went wrong.
-constexpr Seconds submit_limit{600};
 constexpr Seconds query_limit{120};
 
 bool mentions_any(const Finished& finished, std::initializer_list<std::string_view> phrases) {
@@ -59,6 +57,12 @@ Result<Strings> command_with_directives(Strings program, const Plan& plan) {
     return program;
 }
 
+std::string dependencies_of(const Plan& plan) {
+    Strings conditions = plan.job.after.empty() ? Strings{} : Strings{"afterok:" + join(plan.job.after, ":")};
+    append(conditions, plan.follows.empty() ? Strings{} : Strings{"afterany:" + plan.follows});
+    return join(conditions, ",");
+}
+
 Result<Submitted> submit_with(const Strings& program, const Plan& plan, const Path& script,
                               const Environment& environment) {
     Strings argv = plan.purpose == Purpose::overrides ? TRY(command_with_directives(program, plan)) : program;
@@ -94,6 +98,20 @@ Result<Finished> ask(const Strings& argv, const Environment& environment) {
 tl::unexpected<Failure> no_answer(std::string_view program, const Finished& finished) {
     return cannot_run(error(fault::scheduler_silent, fmt::format("{} got no answer from the scheduler", program))
                           .with_evidence(complaint(finished)));
+}
+
+tl::unexpected<Failure> not_done(std::string_view program, const Finished& finished) {
+    return never_connected(finished) || finished.timed_out
+               ? no_answer(program, finished)
+               : fail(error(fault::request_rejected, fmt::format("{} was refused", program))
+                          .with_evidence(complaint(finished))
+                          .with_fix("check that the job is yours"));
+}
+
+std::optional<int> limit_after(std::string_view name, std::string_view settings) {
+    const auto limit = to_integer(job_number(trim(cut(cut(settings, name).after, "=").after)));
+    return limit ? std::optional(static_cast<int>(std::clamp<std::int64_t>(*limit, 1, most_sweep_points)))
+                 : std::nullopt;
 }
 
 } // namespace jobkit

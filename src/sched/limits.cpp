@@ -34,7 +34,6 @@ Findings broken_limits(const Plan& plan, const Limits& limits, const std::string
               std::optional(std::int64_t{*limits.nodes} * *limits.cpus_per_node), number);
     }
     check("gpus", " on a node", std::optional(job.gpus.count), limits.gpus_per_node, number);
-    check("sweep", " points", std::optional(job.points()), limits.array, number);
     if (plan.purpose == Purpose::overrides) {
         return broken;
     }
@@ -95,6 +94,11 @@ Findings check_against_site(const Plan& plan) {
     }
     append(findings, advice(plan));
     return findings;
+}
+
+std::optional<int> stated_array_limit(const Job& job, const Site& site) {
+    const auto queue = site.queues.find(job.queue);
+    return queue != site.queues.end() && queue->second.array ? queue->second.array : site.limits.array;
 }
 
 std::optional<int> cpus_on_a_node(const Plan& plan) {

@@ -1,4 +1,5 @@
 #include "job/log_name.hpp"
+#include "sched/script.hpp"
 #include "sched/supervisor.hpp"
 #include "sys/files.hpp"
 
@@ -9,11 +10,13 @@ namespace {
 
 /// Holds a link to each local job's folder, named by its id.
 Path id_folder(const Path& job_folder) {
-    return job_folder.parent_path().parent_path() / "local";
+    // Each part of a job but the first has a folder inside the job's.
+    const Path above = job_folder.parent_path();
+    return (above.filename() == "jobs" ? above : above.parent_path()).parent_path() / "local";
 }
 
 /// Making a link either succeeds or fails, so two submissions never get one id.
-Result<std::string> claim_id(const Path& job_folder, const std::string& output) {
+Result<std::string> claim_id(const Path& job_folder, const std::string& output, std::int64_t point) {
     const Path ids = id_folder(job_folder);
     TRY(make_folders(ids));
     std::int64_t last = 0;
@@ -24,7 +27,7 @@ Result<std::string> claim_id(const Path& job_folder, const std::string& output) 
     while (true) {
         std::string id = std::to_string(++last);
         // Ids start again with a new state folder, and must not lead to an old log being overwritten.
-        if (log_has_id && is_present(log_of(output, id, 0))) {
+        if (log_has_id && is_present(log_of(output, id, point))) {
             continue;
         }
         if (::symlink(job_folder.c_str(), (ids / id).c_str()) == 0) {
@@ -34,18 +37,6 @@ Result<std::string> claim_id(const Path& job_folder, const std::string& output) 
             return cannot_write(ids / id);
         }
     }
-}
-
-/// As the kernel would run it, but without needing the right to execute files in the state folder.
-Strings interpreter_of(const Path& script) {
-    const std::string text = read_or_empty(script);
-    const Cut shebang = cut(trim(cut(cut(text, "\n").before, "#!").after), " ");
-    if (!text.starts_with("#!") || shebang.before.empty()) {
-        return {"/bin/bash"};
-    }
-    Strings argv{std::string(shebang.before)};
-    append(argv, fields(shebang.after, ""));
-    return argv;
 }
 
 class Local final : public Scheduler {
@@ -86,18 +77,22 @@ class Local final : public Scheduler {
         const Job& job = plan.job;
         const Path folder = script.parent_path();
         const std::string output = job.output.empty() ? plain_name(script.stem().string()) + "-%j.out" : job.output;
-        LocalJob local{{TRY(claim_id(folder, output)), {}, folder}, interpreter_of(script), environment, job.time};
+        LocalJob local{{TRY(claim_id(folder, output, plan.points.front())), {}, folder},
+                       interpreter_of(read_or_empty(script)),
+                       environment,
+                       job.time};
         local.argv.push_back(script);
         // With these unset, a user's `cd $PBS_O_WORKDIR` would go home.
         for (const char* variable : {"PBS_O_WORKDIR", "SLURM_SUBMIT_DIR"}) {
             local.environment.set(variable, working_folder());
         }
-        for (std::int64_t point = 0; point < job.points(); ++point) {
+        for (const std::int64_t point : plan.points) {
             local.logs.push_back(working_folder() / log_of(output, local.handle.id, point));
         }
         for (const std::string& id : job.after) {
             local.after.push_back(id_folder(folder) / id);
         }
+        local.follows = plan.follows.empty() ? Path() : id_folder(folder) / plan.follows;
         TRY(start_supervisor(local));
         return Submitted{local.handle};
     }
@@ -106,12 +101,24 @@ class Local final : public Scheduler {
         return Strings{"/bin/bash", script};
     }
 
-    Result<std::vector<TaskStatus>> query(const JobHandle& job, const Environment& environment) const override {
-        const Path by_id = environment.state_folder().value_or("/nonexistent") / "local" / job.id;
-        return read_supervised(job.folder.empty() ? by_id : job.folder);
+    Result<Listing> query(const std::vector<JobHandle>& jobs, Scope /*scope*/,
+                          const Environment& /*environment*/) const override {
+        Listing listing;
+        for (const JobHandle& job : jobs) {
+            append(listing, read_supervised(job));
+        }
+        return listing;
     }
 
-    Strings cancel_command(const JobHandle& job) const override { return {"kill", supervisor_pid(job.folder)}; }
+    Status cancel(const std::vector<JobHandle>& jobs, const Environment& /*environment*/) const override {
+        if (contains(jobs.front().id, "_")) {
+            return cannot_run(error(fault::usage, "site local cannot cancel one point").with_fix("cancel the job"));
+        }
+        for (const JobHandle& job : jobs) {
+            stop_supervisor(job.folder);
+        }
+        return {};
+    }
 
     bool is_local() const override { return true; }
 };

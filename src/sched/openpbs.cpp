@@ -1,19 +1,19 @@
+#include "header/pbs_values.hpp"
 #include "sched/client.hpp"
 #include "sched/pbs.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace jobkit {
 namespace {
 
-constexpr PbsEnding openpbs_endings[] = {{-24, "it used more CPUs than it asked for", exit_killed},
-                                         {-25, "it used more CPUs than it asked for", exit_killed},
-                                         {-26, "it ran out of virtual memory", exit_killed},
-                                         {-27, "it ran out of memory", exit_killed},
-                                         {-28, "it reached its limit of CPU time", exit_timed_out},
-                                         {-29, "it reached its time limit", exit_timed_out}};
+constexpr PbsEnding openpbs_endings[] = {
+    {-24, "it used more CPUs than it asked for", exit_killed, fault::too_many_threads},
+    {-25, "it used more CPUs than it asked for", exit_killed, fault::too_many_threads},
+    {-26, "it ran out of virtual memory", exit_killed, fault::host_oom},
+    {-27, "it ran out of memory", exit_killed, fault::host_oom},
+    {-28, "it reached its limit of CPU time", exit_timed_out, fault::time_limit},
+    {-29, "it reached its time limit", exit_timed_out, fault::time_limit}};
 
 /// Nodes that run the same number of tasks.
 struct NodeGroup {
@@ -35,6 +35,8 @@ class OpenPbs final : public Pbs {
   public:
     // With a chunk for each task, memory can be asked for per CPU but not per node.
     bool can_spread(const Job& job) const override { return !job.memory; }
+
+    bool overlooks_failed_tasks() const override { return true; }
 
     Dialect dialect(const Plan& plan) const override {
         Dialect dialect = common_dialect(plan);
@@ -65,7 +67,7 @@ class OpenPbs final : public Pbs {
             Strings parts{
                 fmt::format("{}:ncpus={}:mpiprocs={}:ompthreads={}", group.nodes, cpus, group.tasks, plan.cpus())};
             if (const auto memory = plan.memory_for(cpus)) {
-                parts.push_back("mem=" + size_text(*memory));
+                parts.push_back("mem=" + pbs_size_text(*memory));
             }
             append(parts, extras);
             chunks.push_back(join(parts, ":"));
@@ -83,23 +85,20 @@ class OpenPbs final : public Pbs {
         if (!job.qos.empty()) {
             return fail(not_expressible(plan, "qos", "OpenPBS has none").with_fix("choose a queue instead"));
         }
-        if (std::ranges::any_of(job.after, is_array_id)) {
-            return fail(not_expressible(plan, "after", "OpenPBS starts the job even if tasks of the array failed")
-                            .with_fix("submit it when the array has succeeded"));
-        }
         // The first of a repeated resource wins here, and a raw directive should.
         std::vector<Directive> directives = plan.raw_directives;
         append(directives, common);
-        if (job.is_array()) {
-            directives.push_back({"-J", fmt::format("0-{}", job.points() - 1)});
+        if (plan.is_array()) {
+            directives.push_back({"-J", plan.array_text()});
         }
-        if (!job.after.empty()) {
-            directives.push_back({"-W", "depend=afterok:" + join(job.after, ":")});
+        if (const std::string conditions = dependencies_of(plan); !conditions.empty()) {
+            directives.push_back({"-W", "depend=" + conditions});
         }
         return directives;
     }
 
     std::span<const PbsEnding> endings() const override { return openpbs_endings; }
+    bool hides_ended_jobs() const override { return true; }
 };
 
 } // namespace

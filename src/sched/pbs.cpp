@@ -5,6 +5,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 namespace jobkit {
 namespace {
 
@@ -43,11 +46,36 @@ Findings inexpressible_overrides(const Plan& plan) {
     return problems;
 }
 
+/// qstat itself cannot both pick one user's jobs and show them in full.
+Result<std::set<std::string>> my_jobs(const Environment& environment) {
+    const std::string user = user_name(environment);
+    std::set<std::string> ids;
+    if (user.empty() || !environment.which("qselect")) {
+        return ids;
+    }
+    const Finished selected = TRY(ask({"qselect", "-u", user}, environment));
+    if (!selected.ok()) {
+        return no_answer("qselect", selected);
+    }
+    for (const std::string& id : fields(selected.out, "\n")) {
+        ids.insert(whole_job(id));
+    }
+    return ids;
+}
+
+Strings qstat_command(const std::set<std::string>& ids, bool with_history) {
+    const bool has_array = std::ranges::any_of(ids, [](const std::string& id) { return contains(id, "["); });
+    Strings argv = fields(fmt::format("qstat {} {} -f", with_history ? "-x" : "", has_array ? "-t" : ""), " ");
+    append(argv, ids);
+    return argv;
+}
+
 } // namespace
 
 Dialect Pbs::common_dialect(const Plan& plan) {
     return {.directive_prefix = "#PBS",
             .job_number = R"("${PBS_JOBID%%[!0-9]*}")",
+            .job_id = R"("$PBS_JOBID")",
             .enter_directory = R"(cd "$PBS_O_WORKDIR")",
             .cpus = std::to_string(plan.cpus()),
             .hostfile = R"("$PBS_NODEFILE")"};
@@ -89,18 +117,47 @@ Result<Submitted> Pbs::submit(const Plan& plan, const Path& script, const Enviro
     return submit_with({"qsub"}, plan, script, with_true_directory);
 }
 
-Result<std::vector<TaskStatus>> Pbs::query(const JobHandle& job, const Environment& environment) const {
-    Strings argv = is_array_id(job.id) ? Strings{"qstat", "-t", "-f", job.id} : Strings{"qstat", "-f", job.id};
-    Finished shown = TRY(ask(argv, environment));
-    if (shown.status == qstat_finished_job && contains(shown.err, "-x")) {
-        // Asked only now: on a server that keeps no history, -x is an error.
-        argv.insert(argv.begin() + 1, "-x");
-        shown = TRY(ask(argv, environment));
+Result<Listing> Pbs::query(const std::vector<JobHandle>& jobs, Scope scope, const Environment& environment) const {
+    const bool lists_mine = scope == Scope::all_of_mine || std::ranges::count(jobs, "", &JobHandle::id) > 0;
+    std::set<std::string> ids = lists_mine ? TRY(my_jobs(environment)) : std::set<std::string>{};
+    const std::size_t listed = ids.size();
+    for (const JobHandle& job : jobs) {
+        ids.insert(job.id);
     }
-    if (!shown.ok() && shown.status != qstat_unknown_job) {
+    ids.erase("");
+    if (ids.empty()) {
+        return Listing{};
+    }
+    // -x is an error on a server that keeps no history, so it is tried first only where a job is known to have ended.
+    const bool has_ended = hides_ended_jobs() && listed > 0 && ids.size() > listed;
+    Finished shown = TRY(ask(qstat_command(ids, has_ended), environment));
+    if (has_ended ? contains(shown.err, "not configured") : hides_ended_jobs() && contains(shown.err, "use -x")) {
+        shown = TRY(ask(qstat_command(ids, !has_ended), environment));
+    }
+    // Of several ids, the last decides the status.
+    if (!shown.ok() && shown.status != qstat_unknown_job && shown.status != qstat_finished_job) {
         return no_answer("qstat", shown);
     }
-    return read_qstat(shown.out, job.id, endings(), environment.get("HOME"));
+    Listing listing = read_qstat(shown.out, endings(), environment.get("HOME"));
+    std::set<std::string_view> numbers;
+    std::ranges::transform(ids, std::inserter(numbers, numbers.end()), job_number);
+    // Torque lists other jobs beside an array.
+    std::erase_if(listing, [&](const Listed& job) { return !numbers.contains(job_number(job.id)); });
+    return listing;
+}
+
+Status Pbs::cancel(const std::vector<JobHandle>& jobs, const Environment& environment) const {
+    Strings argv{"qdel"};
+    std::ranges::transform(jobs, std::back_inserter(argv), &JobHandle::id);
+    const Finished finished = TRY(ask(argv, environment));
+    const bool is_late = finished.status == qstat_unknown_job || finished.status == qstat_finished_job ||
+                         contains(finished.err, "invalid for state");
+    return finished.ok() || is_late ? Status{} : not_done("qdel", finished);
+}
+
+std::optional<int> Pbs::array_limit(const Environment& environment) const {
+    // OpenPBS has max_array_size, and Torque max_job_array_size.
+    return limit_after("_array_size", ask({"qstat", "-B", "-f"}, environment).value_or(Finished{}).out);
 }
 
 } // namespace jobkit

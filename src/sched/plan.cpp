@@ -1,6 +1,7 @@
 #include "sched/plan.hpp"
 
 #include "base/faults.hpp"
+#include "job/job_file.hpp"
 #include "job/log_name.hpp"
 #include "sched/limits.hpp"
 #include "sched/scheduler.hpp"
@@ -82,7 +83,7 @@ Status plan_shape(Plan& plan) {
 Status plan_log(Plan& plan) {
     Job& job = plan.job;
     if (job.output.empty()) {
-        job.output = job.is_array() ? "%x-%j_%a.out" : "%x-%j.out";
+        job.output = job.is_sweep() ? "%x-%j_%a.out" : "%x-%j.out";
     }
     std::string pattern;
     bool names_point = false;
@@ -90,10 +91,10 @@ Status plan_log(Plan& plan) {
         names_point = names_point || part.field == 'a';
         pattern += part.field == '\0'  ? replace_all(part.text, "%", "%%")
                    : part.field == 'x' ? plain_name(job.name)
-                   : part.field == 'a' ? (job.is_array() ? "%a" : "0")
+                   : part.field == 'a' ? (job.is_sweep() ? "%a" : "0")
                                        : "%j";
     }
-    if (job.is_array() && !names_point) {
+    if (job.is_sweep() && !names_point) {
         return fail(error(fault::key_conflict, "output: every point of the sweep would overwrite the same log")
                         .at(job.origin("output"))
                         .with_fix("put %a in its name"));
@@ -119,13 +120,15 @@ bool Plan::builds_in_job() const {
     return job.build && job.build->in_job.value_or(site.gpu.build_in_job && job.gpus.count > 0);
 }
 
-Result<Plan> make_plan(Job job, Site site, Purpose purpose) {
+std::string Plan::array_text() const {
+    return ranges_text(indices) + (is_array() && job.max_running ? fmt::format("%{}", *job.max_running) : "");
+}
+
+Result<Plan> make_plan(Job job, Site site, Purpose purpose, Indices points) {
     Plan plan{std::move(job), std::move(site), purpose};
-    if (plan.job.points() > most_sweep_points) {
-        return fail(error(fault::value_invalid, fmt::format("sweep has more than {} points", most_sweep_points))
-                        .at(plan.job.origin("sweep"))
-                        .with_fix("let each point do more of the work"));
-    }
+    TRY(take_shape_of(points.front(), plan.job));
+    plan.indices = points.size() > 1 ? first_indices(std::ssize(points)) : Indices{};
+    plan.points = std::move(points);
     if (purpose != Purpose::overrides) {
         TRY(add_raw_directives(plan, plan.site.directives));
     }
@@ -143,6 +146,31 @@ Result<Plan> make_plan(Job job, Site site, Purpose purpose) {
     TRY(scheduler_of(plan.site).directives(plan));
     plan.findings = check_against_site(plan);
     return plan;
+}
+
+Result<std::vector<Plan>> plan_parts(const Job& job, const Site& site, const Indices& points,
+                                     std::optional<int> array_limit) {
+    constexpr std::int64_t most_shapes = 100;
+    if (job.points() > most_sweep_points || job.points() > most_shapes * job.points_per_shape()) {
+        return fail(error(fault::value_invalid,
+                          fmt::format("sweep has more than {} points or {} shapes", most_sweep_points, most_shapes))
+                        .at(job.origin("sweep"))
+                        .with_fix("let each point do more of the work"));
+    }
+    const std::int64_t most = array_limit.value_or(most_sweep_points);
+    const std::int64_t per_shape = job.points_per_shape();
+    std::vector<Plan> parts;
+    for (auto first = points.begin(); first != points.end();) {
+        const auto shape_end = std::lower_bound(first, points.end(), (*first / per_shape + 1) * per_shape);
+        const auto end = first + std::min(most, shape_end - first);
+        Plan& part = parts.emplace_back(TRY(make_plan(job, site, Purpose::batch, {first, end})));
+        // Then the scheduler's own commands and logs go by the same numbers as ours.
+        if (part.is_array() && scheduler_of(site).takes_any_indices() && part.points.back() < most) {
+            part.indices = part.points;
+        }
+        first = end;
+    }
+    return parts;
 }
 
 Finding not_expressible(const Plan& plan, const std::string& key, std::string_view why) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/ranges.hpp"
 #include "job/job.hpp"
 #include "site/site.hpp"
 
@@ -28,7 +29,16 @@ struct Plan {
     std::vector<Directive> raw_directives;
     /// Errors for the site's limits, and warnings for its advice.
     Findings findings;
+    /// Those of the sweep that this one submission runs. They all have the same shape.
+    Indices points{0};
+    /// For each of them, its index in the array. Empty for a plain job.
+    Indices indices;
+    /// The id of a job that must end first, however it ends.
+    std::string follows;
 
+    bool is_array() const { return !indices.empty(); }
+    /// With the cap on running tasks, as all three schedulers take it.
+    std::string array_text() const;
     int tasks() const { return job.tasks.value_or(1); }
     int cpus() const { return job.cpus.value_or(1); }
     /// On the fullest node.
@@ -42,7 +52,11 @@ struct Plan {
 };
 
 /// Fails if the job contradicts itself or the site has no way to ask for it.
-Result<Plan> make_plan(Job job, Site site, Purpose purpose);
+Result<Plan> make_plan(Job job, Site site, Purpose purpose, Indices points = {0});
+
+/// The submissions that run these points: one for each shape, split where an array would have over `array_limit`.
+Result<std::vector<Plan>> plan_parts(const Job& job, const Site& site, const Indices& points,
+                                     std::optional<int> array_limit);
 
 /// The error for a key of the job that this site has no way to ask for.
 Finding not_expressible(const Plan& plan, const std::string& key, std::string_view why);

@@ -1,15 +1,21 @@
 #include "sched/scheduler.hpp"
 
+#include "sys/files.hpp"
+
 namespace jobkit {
 
-const Scheduler& scheduler_of(const Site& site) {
-    if (site.scheduler == "slurm") {
+Result<std::string> Scheduler::script_of(const Listed& job, const Environment& /*environment*/) const {
+    return read_file(Path(job.directory) / job.script, script_size_limit);
+}
+
+const Scheduler& scheduler_named(std::string_view name) {
+    if (name == "slurm") {
         return slurm_scheduler();
     }
-    if (site.scheduler == "torque") {
+    if (name == "torque") {
         return torque_scheduler();
     }
-    return site.scheduler == "openpbs" ? openpbs_scheduler() : local_scheduler();
+    return name == "openpbs" ? openpbs_scheduler() : local_scheduler();
 }
 
 } // namespace jobkit

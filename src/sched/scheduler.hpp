@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sched/plan.hpp"
+#include "sched/task.hpp"
 #include "sys/process.hpp"
 
 namespace jobkit {
@@ -12,6 +13,10 @@ struct Dialect {
     std::string point_variable;
     /// The job's number, where the script must open its own log: PBS shows none until the job ends.
     std::string job_number;
+    /// Of the job, or of the whole array.
+    std::string job_id;
+    /// The log that the scheduler has opened, if the script must give it the name of its point.
+    std::string misnamed_log;
     /// Leads to the directory that the job was submitted from.
     std::string enter_directory;
     /// For the launcher's {cpus} and {hostfile}.
@@ -23,40 +28,15 @@ struct Dialect {
     std::string shell_text_setup;
 };
 
-struct JobHandle {
-    /// As the scheduler's own commands take it.
-    std::string id;
-    /// Set if Slurm sent the job to another cluster.
-    std::string cluster;
-    /// Where jobkit keeps the job's script and records. Empty for jobs known only by id.
-    Path folder;
-};
-
 struct Submitted {
     JobHandle handle;
     /// What the scheduler said besides the id.
     std::string remarks;
 };
 
-enum class Phase { queued, running, finished };
+inline constexpr std::size_t script_size_limit = 16 << 20;
 
-/// A job, or one task of an array.
-struct TaskStatus {
-    /// The index in an array, or a range of those that wait together. Empty for a plain job.
-    std::string point;
-    Phase phase = Phase::queued;
-    /// Why it waits, where it runs or how it ended.
-    std::string detail;
-    /// As a shell would report it. Never 0 unless the scheduler says that the job succeeded.
-    std::optional<int> exit_status;
-    Path output;
-    /// Empty if joined with the output.
-    Path errors;
-};
-
-inline constexpr int exit_timed_out = 124;
-inline constexpr int exit_killed = 137;
-inline constexpr int exit_terminated = 143;
+enum class Scope { these, all_of_mine };
 
 class Scheduler {
   public:
@@ -78,16 +58,40 @@ class Scheduler {
     /// The command that runs `script` with the user's terminal in an allocation.
     virtual Result<Strings> interactive(const Plan& plan, const Path& script) const = 0;
 
-    /// Empty if the scheduler does not know the job, or has forgotten it. Fails if it does not answer.
-    virtual Result<std::vector<TaskStatus>> query(const JobHandle& job, const Environment& environment) const = 0;
+    /// What it knows of these jobs, which are all on one cluster, and perhaps of others. One that has no id yet can be
+    /// told by its script. Fails if the scheduler does not answer.
+    virtual Result<Listing> query(const std::vector<JobHandle>& jobs, Scope scope,
+                                  const Environment& environment) const = 0;
 
-    virtual Strings cancel_command(const JobHandle& job) const = 0;
+    /// What the accounts have on jobs that have ended, the oldest of them submitted at `since`. Every run that ever had
+    /// one of the ids is there, in order. Empty where no accounts are kept.
+    virtual Listing history(const std::vector<JobHandle>& /*jobs*/, Moment /*since*/, Scope /*scope*/,
+                            const Environment& /*environment*/) const {
+        return {};
+    }
+
+    /// The text that was submitted, by whatever means.
+    virtual Result<std::string> script_of(const Listed& job, const Environment& environment) const;
+
+    /// An id may be that of one task.
+    virtual Status cancel(const std::vector<JobHandle>& jobs, const Environment& environment) const = 0;
+
+    /// The most tasks that it takes in one array. None if it does not say.
+    virtual std::optional<int> array_limit(const Environment& /*environment*/) const { return std::nullopt; }
+    /// Otherwise an array is one range.
+    virtual bool takes_any_indices() const { return false; }
+    /// Whether a job that waits for an array to succeed starts even if tasks of it failed.
+    virtual bool overlooks_failed_tasks() const { return false; }
 
     /// Local jobs are cheap to ask about, and end when the user who follows them leaves.
     virtual bool is_local() const { return false; }
 };
 
-const Scheduler& scheduler_of(const Site& site);
+const Scheduler& scheduler_named(std::string_view name);
+
+inline const Scheduler& scheduler_of(const Site& site) {
+    return scheduler_named(site.scheduler);
+}
 
 const Scheduler& slurm_scheduler();
 const Scheduler& torque_scheduler();

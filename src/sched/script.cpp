@@ -7,6 +7,7 @@
 #include "shell/quote.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -33,6 +34,17 @@ std::string paragraphs(Strings parts) {
     return join(parts, "\n");
 }
 
+/// Results that did not come back make the job a failure.
+std::string return_function(const ScriptLinks& links) {
+    return fmt::format("jobkit_return() {{ bash {} || jobkit_status=1; }}\n", quote(links.snapshot_return.string()));
+}
+
+std::string enter_snapshot(const ScriptLinks& links) {
+    return links.snapshot.empty() ? ""
+                                  : fmt::format("cd {}\nexport SLURM_SUBMIT_DIR=$PWD PBS_O_WORKDIR=$PWD\n",
+                                                quote(links.snapshot.string()));
+}
+
 class Writer {
   public:
     Writer(const Plan& plan, const ScriptLinks& links)
@@ -41,8 +53,10 @@ class Writer {
 
     Result<std::string> batch() const {
         return paragraphs({TRY(header()), module_init_lines(job_, plan_.site),
-                           "set -eo pipefail\n" + exit_traps() + line_if(dialect_.enter_directory) + open_log(),
-                           module_lines(job_, plan_.site), sweep_values(), variables(), build(), TRY(command())});
+                           "set -eo pipefail\n" + find_point() + exit_traps() + line_if(dialect_.enter_directory) +
+                               open_log() + enter_snapshot(links_),
+                           TRY(guards()), module_lines(job_, plan_.site), sweep_values(), variables(), build(),
+                           TRY(command())});
     }
 
     std::string interactive() const {
@@ -60,7 +74,39 @@ class Writer {
     bool writes_hostfile() const {
         return launches() && !dialect_.list_hosts.empty() && contains(plan_.site.launcher.command, "{hostfile}");
     }
-    std::string point() const { return fmt::format(R"("${}")", dialect_.point_variable); }
+    bool is_renumbered() const { return job_.is_sweep() && plan_.indices != plan_.points; }
+    std::string point_variable() const { return is_renumbered() ? "jobkit_point" : dialect_.point_variable; }
+    std::string point() const { return fmt::format(R"("${}")", point_variable()); }
+
+    std::string find_point() const {
+        const Indices& points = plan_.points;
+        if (!is_renumbered() || !plan_.is_array()) {
+            return is_renumbered() ? fmt::format("jobkit_point={}\n", points.front()) : "";
+        }
+        return points.back() - points.front() < std::ssize(points)
+                   ? fmt::format("jobkit_point=$(({} + {}))\n", dialect_.point_variable, points.front())
+                   : fmt::format("jobkit_points=({})\njobkit_point=${{jobkit_points[{}]}}\n", fmt::join(points, " "),
+                                 dialect_.point_variable);
+    }
+
+    Result<std::string> guards() const {
+        const auto is_array = [](const std::string& id) { return contains(id, "[]"); };
+        if (links_.must_have_succeeded.empty() && scheduler_of(plan_.site).overlooks_failed_tasks() &&
+            std::ranges::any_of(job_.after, is_array)) {
+            return fail(unguarded_dependency(plan_));
+        }
+        std::string lines;
+        for (const auto& [folder, count] : links_.must_have_succeeded) {
+            lines += fmt::format(R"(# OpenPBS starts this job even if tasks of the array before it have failed.
+if (($(find {} -name '{}*' -exec cat {{}} + | grep -cx 0) < {})); then
+    echo 'jobkit: a job before this one failed'
+    exit {}
+fi
+)",
+                                 quote(folder.string()), exit_record_stem, count, exit_terminated);
+        }
+        return lines;
+    }
 
     Result<std::string> header() const {
         std::string lines = "#!/bin/bash\n";
@@ -73,12 +119,17 @@ class Writer {
     std::string exit_traps() const {
         std::string lines;
         Strings actions;
+        if (!links_.snapshot.empty()) {
+            lines += return_function(links_);
+        }
         if (!links_.record_folder.empty()) {
             const std::string stem = quote((links_.record_folder / exit_record_stem).string());
             lines += "# The exit status, for when the scheduler has forgotten the job. A signal must not leave a 0.\n";
-            lines += fmt::format("jobkit_record={}{}\n", stem, job_.is_array() ? point() : "");
+            lines += fmt::format("jobkit_record={}{}\n", stem, job_.is_sweep() ? point() : "");
+            lines += fmt::format("echo start \"$(date +%s.%N)\" {} 2>/dev/null >\"$jobkit_record\" || true\n",
+                                 dialect_.job_id);
             lines += fmt::format("trap 'exit {}' HUP INT TERM USR1 USR2 XCPU\n", exit_terminated);
-            actions.emplace_back(R"(echo $? 2>/dev/null >"$jobkit_record" || true)");
+            actions.emplace_back(R"({ echo $?; date "+end %s.%N"; times; } 2>/dev/null >>"$jobkit_record" || true)");
         }
         Strings temporary;
         append(temporary, builds_here() ? Strings{"jobkit_build"} : Strings{});
@@ -88,19 +139,32 @@ class Writer {
             lines += join(temporary, "='' ") + "=''\n";
             actions.push_back(fmt::format(R"(rm -rf "${}" || true)", join(temporary, R"(" "$)")));
         }
+        if (!links_.snapshot.empty()) {
+            // The build goes first, or it would be brought back. The record is last, and tells whether the rest worked.
+            const std::string record = links_.record_folder.empty() ? "" : actions.front();
+            actions.erase(actions.begin(), actions.begin() + (record.empty() ? 0 : 1));
+            actions.insert(actions.begin(), "jobkit_status=$?");
+            actions.emplace_back("jobkit_return");
+            append(actions, record.empty() ? Strings{} : Strings{replace_all(record, "$?", R"("$jobkit_status")")});
+            actions.emplace_back(R"(exit "$jobkit_status")");
+        }
         return actions.empty() ? "" : fmt::format("{}trap '{}' EXIT\n", lines, join(actions, "; "));
     }
 
     std::string open_log() const {
         const bool wants_own_log = job_.origins.contains("output") || !links_.record_folder.empty();
-        if (dialect_.job_number.empty() || !wants_own_log) {
+        if (dialect_.misnamed_log.empty() && (dialect_.job_number.empty() || !wants_own_log)) {
             return "";
         }
+        const std::string& number = dialect_.misnamed_log.empty() ? dialect_.job_number : dialect_.job_id;
         std::string log;
         for (const LogNamePart& part : parse_log_name(job_.output)) {
-            log += part.field == 'j' ? dialect_.job_number : part.field == 'a' ? point() : quote(part.text);
+            log += part.field == 'j' ? number : part.field == 'a' ? point() : quote(part.text);
         }
-        return fmt::format("exec >{} 2>&1 # PBS would show nothing until the job ends\n", log);
+        return dialect_.misnamed_log.empty()
+                   ? fmt::format("exec >{} 2>&1 # PBS would show nothing until the job ends\n", log)
+                   : fmt::format("mv -- {} {} || true # named after the point, not the index\n", dialect_.misnamed_log,
+                                 log);
     }
 
     std::string sweep_values() const {
@@ -112,8 +176,8 @@ class Writer {
             for (const std::string& value : axis.values) {
                 values.push_back(quote(value) == value && contains(value, ",") ? "'" + value + "'" : quote(value));
             }
-            const std::string index = job_.is_array()
-                                          ? fmt::format("{}{} % {}", dialect_.point_variable,
+            const std::string index = job_.is_sweep()
+                                          ? fmt::format("{}{} % {}", point_variable(),
                                                         stride > 1 ? fmt::format(" / {}", stride) : "", values.size())
                                           : "0";
             lines += fmt::format("sweep=({})\nexport {}=\"${{sweep[{}]}}\"\n", join(values, " "),
@@ -171,7 +235,13 @@ class Writer {
                             .with_fix("take the quotes off the here-document's delimiter"));
         }
         // Every scheduler refuses a script with a carriage return before a line end.
-        const std::string text = contains(*filled, "\r") ? "eval " + quote(*filled) : *filled;
+        std::string text = contains(*filled, "\r") ? "eval " + quote(*filled) : *filled;
+        // Slurm's --signal=B: is for the script's own shell.
+        const bool is_signalled = std::ranges::any_of(
+            plan_.raw_directives, [](const Directive& directive) { return directive.front().starts_with("--signal"); });
+        if ((contains(text, "exec ") || contains(text, "trap ")) && !exit_traps().empty() && !is_signalled) {
+            text = fmt::format("( # its exec or trap must not replace the trap above\n{}\n)", text);
+        }
         const bool is_parallel = plan_.tasks() > 1 || plan_.cpus() > 1 || plan_.site.clean_environment;
         return (is_parallel ? line_if(dialect_.shell_text_setup) : "") + setup_for_own_launcher() + text +
                (text.ends_with('\n') ? "" : "\n");
@@ -226,6 +296,33 @@ std::string directive_line(std::string_view prefix, Directive directive) {
 
 Result<std::string> batch_script(const Plan& plan, const ScriptLinks& links) {
     return Writer(plan, links).batch();
+}
+
+Strings interpreter_of(std::string_view script) {
+    const Cut shebang = cut(trim(cut(cut(script, "\n").before, "#!").after), " ");
+    if (!script.starts_with("#!") || shebang.before.empty()) {
+        return {"/bin/bash"};
+    }
+    Strings argv{std::string(shebang.before)};
+    append(argv, fields(shebang.after, ""));
+    return argv;
+}
+
+std::string snapshot_wrapper(const std::string& directives, const Strings& run_original, const ScriptLinks& links) {
+    return fmt::format(R"(#!/bin/bash
+{}
+set -e
+{}trap 'exit {}' HUP INT TERM USR1 USR2 XCPU
+trap 'jobkit_status=$?; jobkit_return; exit "$jobkit_status"' EXIT
+{}{}
+)",
+                       directives, return_function(links), exit_terminated, enter_snapshot(links),
+                       quote_command(run_original));
+}
+
+Finding unguarded_dependency(const Plan& plan) {
+    return not_expressible(plan, "after", "OpenPBS starts the job even if tasks of the array failed")
+        .with_fix("submit both from job files with jobkit submit, or this one when the array has succeeded");
 }
 
 std::string interactive_script(const Plan& plan, const ScriptLinks& links) {

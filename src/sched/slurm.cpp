@@ -1,10 +1,13 @@
 #include "job/log_name.hpp"
 #include "sched/client.hpp"
 #include "sched/slurm_status.hpp"
+#include "shell/quote.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 namespace jobkit {
 namespace {
@@ -33,13 +36,24 @@ std::string even_tasks_per_node(const Plan& plan) {
     return matters && *job.tasks % *job.nodes == 0 ? std::to_string(plan.tasks_per_node()) : "";
 }
 
+/// Where the indices are not the points, Slurm cannot name the log. It then writes one that starts like this.
+std::string interim_log_stem(const Plan& plan) {
+    const Path folder = Path(log_of(plan.job.output, "0", plan.points.front())).parent_path();
+    return plan.is_array() && plan.indices != plan.points ? (folder / ".jobkit-").string() : "";
+}
+
 std::string log_pattern(const Plan& plan) {
+    if (const std::string stem = interim_log_stem(plan); !stem.empty()) {
+        return replace_all(stem, "%", "%%") + "%A_%a.out";
+    }
+    const bool is_lone_point = plan.job.is_sweep() && !plan.is_array();
     std::string pattern;
     for (const LogNamePart& part : parse_log_name(plan.job.output)) {
         // In an array %j is each task's own number.
-        pattern += part.field == '\0'                         ? replace_all(part.text, "%", "%%")
-                   : part.field == 'j' && plan.job.is_array() ? "%A"
-                                                              : part.text;
+        pattern += part.field == '\0'                     ? replace_all(part.text, "%", "%%")
+                   : part.field == 'j' && plan.is_array() ? "%A"
+                   : part.field == 'a' && is_lone_point   ? std::to_string(plan.points.front())
+                                                          : part.text;
     }
     return pattern;
 }
@@ -59,13 +73,11 @@ constexpr Option options[] = {
     {"cpus-per-task", [](const Plan& plan) { return count_text(plan.job.cpus); }},
     {"mem", [](const Plan& plan) { return if_set(plan.job.memory, memory_text); }, memory_variables},
     {"mem-per-cpu", [](const Plan& plan) { return if_set(plan.job.memory_per_cpu, memory_text); }, memory_variables},
-    {"array", [](const Plan& plan) { return plan.job.is_array() ? fmt::format("0-{}", plan.job.points() - 1) : ""; },
-     "SBATCH_ARRAY_INX"},
+    {"array", [](const Plan& plan) { return plan.array_text(); }, "SBATCH_ARRAY_INX"},
     {"output", log_pattern, "SBATCH_OUTPUT"},
     {"mail-user", [](const Plan& plan) { return plan.job.mail; }},
     {"mail-type", [](const Plan& plan) { return std::string(plan.job.mail.empty() ? "" : "END,FAIL"); }},
-    {"dependency",
-     [](const Plan& plan) { return plan.job.after.empty() ? "" : "afterok:" + join(plan.job.after, ":"); }},
+    {"dependency", dependencies_of},
     // Or a job whose predecessor failed would wait for ever.
     {"kill-on-invalid-dep", [](const Plan& plan) { return std::string(plan.job.after.empty() ? "" : "yes"); }},
 };
@@ -82,15 +94,6 @@ Environment without_overrides(Environment environment, const Plan& plan) {
         environment.unset(variable);
     }
     return environment;
-}
-
-Strings for_job(std::string program, const JobHandle& job, const Strings& arguments) {
-    Strings argv{std::move(program)};
-    if (!job.cluster.empty()) {
-        argv.push_back("--clusters=" + job.cluster);
-    }
-    append(argv, arguments);
-    return argv;
 }
 
 class Slurm final : public Scheduler {
@@ -118,8 +121,11 @@ class Slurm final : public Scheduler {
     Dialect dialect(const Plan& plan) const override {
         // Read from Slurm, so that the script stays right when someone edits its header.
         const std::string cpus = fmt::format(R"("${{SLURM_CPUS_PER_TASK:-{}}}")", plan.cpus());
+        const std::string stem = interim_log_stem(plan);
         return {.directive_prefix = "#SBATCH",
                 .point_variable = "SLURM_ARRAY_TASK_ID",
+                .job_id = plan.is_array() ? R"("$SLURM_ARRAY_JOB_ID")" : R"("$SLURM_JOB_ID")",
+                .misnamed_log = stem.empty() ? "" : quote(stem) + R"("${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID".out)",
                 .cpus = cpus,
                 .list_hosts = "srun hostname",
                 .shell_text_setup = "export SLURM_EXPORT_ENV=ALL SRUN_CPUS_PER_TASK=" + cpus};
@@ -151,21 +157,41 @@ class Slurm final : public Scheduler {
         return argv;
     }
 
-    Result<std::vector<TaskStatus>> query(const JobHandle& job, const Environment& environment) const override {
-        const Finished shown = TRY(ask(for_job("scontrol", job, {"show", "job", job.id}), environment));
-        if (std::vector<TaskStatus> tasks = read_scontrol(shown.out); shown.ok() && !tasks.empty()) {
-            return tasks;
-        }
-        if (!contains(shown.err, "Invalid job id")) {
-            return no_answer("scontrol", shown);
-        }
-        // The controller forgets a job minutes after its end. Not every cluster keeps accounts.
-        const Result<Finished> accounted =
-            ask(for_job("sacct", job, {"-XnP", "--format=JobID,State,ExitCode", "--jobs=" + job.id}), environment);
-        return accounted && accounted->ok() ? read_sacct(accounted->out) : std::vector<TaskStatus>{};
+    Result<Listing> query(const std::vector<JobHandle>& jobs, Scope scope,
+                          const Environment& environment) const override {
+        return scope == Scope::these && jobs.size() == 1 && !jobs.front().id.empty()
+                   ? ask_scontrol(jobs.front(), environment)
+                   : ask_squeue(jobs.empty() ? "" : jobs.front().cluster, environment);
     }
 
-    Strings cancel_command(const JobHandle& job) const override { return for_job("scancel", job, {job.id}); }
+    Listing history(const std::vector<JobHandle>& jobs, Moment since, Scope scope,
+                    const Environment& environment) const override {
+        return ask_sacct(jobs, since, scope == Scope::these, environment);
+    }
+
+    Result<std::string> script_of(const Listed& job, const Environment& environment) const override {
+        const Finished written = TRY(ask_slurm({"scontrol", "write", "batch_script", job.id, "-"}, "", environment));
+        return written.out.starts_with("#!") ? written.out : Scheduler::script_of(job, environment);
+    }
+
+    Status cancel(const std::vector<JobHandle>& jobs, const Environment& environment) const override {
+        Strings argv{"scancel"};
+        std::ranges::transform(jobs, std::back_inserter(argv), &JobHandle::id);
+        const Finished finished = TRY(ask_slurm(argv, jobs.front().cluster, environment));
+        // scancel can exit with 0 after it has failed.
+        const bool is_late = contains(finished.err, "already completing") || contains(finished.err, "Invalid job id");
+        return is_late || (finished.ok() && !contains(finished.err, "error")) ? Status{}
+                                                                              : not_done("scancel", finished);
+    }
+
+    std::optional<int> array_limit(const Environment& environment) const override {
+        const std::string settings = ask({"scontrol", "show", "config"}, environment).value_or(Finished{}).out;
+        const auto size = limit_after("MaxArraySize", settings);
+        const auto tasks = limit_after("max_array_tasks", settings);
+        return size && tasks ? std::min(size, tasks) : size;
+    }
+
+    bool takes_any_indices() const override { return true; }
 };
 
 } // namespace

@@ -1,127 +1,146 @@
 #include "sched/slurm_status.hpp"
 
-#include "job/log_name.hpp"
+#include "sched/client.hpp"
+#include "sched/slurm_fields.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 namespace jobkit {
 namespace {
 
-struct Ending {
-    std::string_view state;
-    std::string_view words;
-    /// Slurm reports several of these as 0:0.
-    int exit_status;
+/// No name or path has it.
+constexpr char separator = '\x1F';
+
+struct Column {
+    std::string_view name;
+    /// Empty where that client is not asked for it.
+    std::string_view in_squeue;
+    std::string_view in_sacct;
 };
 
-constexpr Ending endings[] = {
-    {"FAILED", "", 1},
-    {"SPECIAL_EXIT", "", 1},
-    {"TIMEOUT", "it reached its time limit", exit_timed_out},
-    {"DEADLINE", "it missed its deadline", exit_timed_out},
-    {"OUT_OF_MEMORY", "it ran out of memory", exit_killed},
-    {"CANCELLED", "it was cancelled", exit_terminated},
-    {"PREEMPTED", "it was preempted", exit_terminated},
-    {"NODE_FAIL", "its node failed", 1},
-    {"BOOT_FAIL", "its node did not boot", 1},
-    {"REVOKED", "it moved to another cluster", 1},
+constexpr Column columns[] = {
+    {"JobId", "jobid", "JobIDRaw"},
+    {"ArrayJobId", "arrayjobid", ""},
+    {"ArrayTaskId", "arraytaskid", ""},
+    {"Label", "", "JobID"},
+    {"JobState", "state", "State"},
+    {"Reason", "reason", ""},
+    {"ExitCode", "exit_code", "ExitCode"},
+    {"SubmitTime", "submittime", "Submit"},
+    {"StartTime", "starttime", "Start"},
+    {"EndTime", "endtime", "End"},
+    {"TimeLimit", "timelimit", "Timelimit"},
+    {"NodeList", "nodelist", "NodeList"},
+    {"BatchHost", "batchhost", ""},
+    {"NumNodes", "numnodes", "NNodes"},
+    {"NumCPUs", "numcpus", "AllocCPUS"},
+    {"NumTasks", "", "NTasks"},
+    {"AllocTRES", "tres-alloc", "AllocTRES"},
+    {"TotalCPU", "", "TotalCPU"},
+    {"MaxRSS", "", "MaxRSS"},
+    {"AveRSS", "", "AveRSS"},
+    {"UserId", "username", "User"},
+    {"Command", "command", ""},
+    {"WorkDir", "workdir", "WorkDir"},
+    {"JobName", "name", "JobName"},
 };
 
-TaskStatus status_of(std::string point, std::string_view state, std::string_view exit_code) {
-    const auto code = static_cast<int>(to_integer(cut(exit_code, ":").before).value_or(0));
-    const auto signal = static_cast<int>(to_integer(cut(exit_code, ":").after).value_or(0));
-    const int own_status = code != 0 ? code : signal != 0 ? 128 + signal % 128 : 0;
-    if (state == "COMPLETED") {
-        return {std::move(point), Phase::finished, {}, own_status};
-    }
-    if (state == "FAILED" && exit_code == "0:53") {
-        return {std::move(point), Phase::finished, "Slurm could not start it, as when its log cannot be written", 1};
-    }
-    for (const Ending& ending : endings) {
-        if (state == ending.state) {
-            const bool has_own_status = ending.words.empty() && own_status != 0;
-            return {std::move(point), Phase::finished, std::string(ending.words),
-                    has_own_status ? own_status : ending.exit_status};
+struct Format {
+    std::vector<std::string_view> names;
+    Strings asked;
+};
+
+Format format_for(std::string_view Column::*client, std::string_view suffix) {
+    Format format;
+    for (const Column& column : columns) {
+        if (!(column.*client).empty()) {
+            format.names.push_back(column.name);
+            format.asked.push_back(fmt::format("{}{}", column.*client, suffix));
         }
     }
-    const bool waits = state == "PENDING" || state.starts_with("REQUEUE") || state == "RESV_DEL_HOLD";
-    return {std::move(point), waits ? Phase::queued : Phase::running};
-}
-
-using Fields = std::map<std::string, std::string, std::less<>>;
-
-/// Free text runs to the end of its line, and must not be taken for further fields.
-void read_fields(std::string_view line, Fields& job) {
-    while (!line.empty()) {
-        const Cut field = cut(line, "=");
-        const bool is_free_text = contains(Strings{"JobName", "Command", "Comment", "AdminComment", "SystemComment",
-                                                   "WorkDir", "StdIn", "StdOut", "StdErr"},
-                                           field.before);
-        const Cut value = is_free_text ? Cut{field.after, {}, false} : cut(field.after, " ");
-        job.emplace(field.before, value.before);
-        line = trim(value.after);
-    }
-}
-
-/// scontrol fills in only some of the fields of a log's name, and which depends on its version.
-Path log_path(Fields& job, const std::string& key) {
-    const std::string& id = job["JobId"];
-    return expand_log_name(job[key], {{'j', id},
-                                      {'J', id},
-                                      {'A', job.contains("ArrayJobId") ? job["ArrayJobId"] : id},
-                                      {'a', job["ArrayTaskId"]},
-                                      {'x', job["JobName"]},
-                                      {'u', std::string(cut(job["UserId"], "(").before)},
-                                      {'N', job["BatchHost"]},
-                                      {'n', "0"},
-                                      {'t', "0"},
-                                      {'s', "batch"}});
-}
-
-TaskStatus status_of(Fields& job) {
-    TaskStatus task = status_of(job["ArrayTaskId"], job["JobState"], job["ExitCode"]);
-    if (task.phase == Phase::queued && job["Reason"] != "None") {
-        task.detail = job["Reason"];
-    } else if (task.phase == Phase::running) {
-        task.detail = job["NodeList"];
-    }
-    task.output = log_path(job, "StdOut");
-    task.errors = job["StdErr"] == job["StdOut"] ? Path() : log_path(job, "StdErr");
-    return task;
+    return format;
 }
 
 } // namespace
 
-std::vector<TaskStatus> read_scontrol(std::string_view output) {
-    std::vector<Fields> jobs;
-    for (const std::string_view line : split(output, '\n')) {
-        if (line.starts_with("JobId=")) {
-            jobs.emplace_back();
-        }
-        if (!jobs.empty()) {
-            read_fields(trim(line), jobs.back());
+Result<Finished> ask_slurm(Strings argv, const std::string& cluster, Environment environment) {
+    for (const std::string& name : environment.names()) {
+        if (is_one_of(cut(name, "_").before, "SQUEUE SACCT SCANCEL SCONTROL")) {
+            environment.unset(name);
         }
     }
-    std::vector<TaskStatus> tasks;
-    for (Fields& job : jobs) {
-        // The first part of a heterogeneous job runs the script.
-        if (job.contains("JobState") && to_integer(job["HetJobOffset"]).value_or(0) == 0) {
-            tasks.push_back(status_of(job));
-        }
+    environment.set("SLURM_TIME_FORMAT", "%s");
+    // Or a long list of waiting tasks ends in "...".
+    environment.set("SLURM_BITSTR_LEN", "0");
+    if (!cluster.empty()) {
+        argv.insert(argv.begin() + 1, "--clusters=" + cluster);
     }
-    return tasks;
+    return ask(argv, environment);
 }
 
-std::vector<TaskStatus> read_sacct(std::string_view output) {
-    std::vector<TaskStatus> tasks;
-    for (const std::string& line : fields(output, "\n")) {
-        if (const auto columns = split(line, '|'); columns.size() == 3) {
-            // "CANCELLED by 2001"
-            tasks.push_back(
-                status_of(std::string(cut(columns[0], "_").after), cut(columns[1], " ").before, columns[2]));
+Result<Listing> ask_scontrol(const JobHandle& job, const Environment& environment) {
+    const Finished shown = TRY(ask_slurm({"scontrol", "show", "job", job.id}, job.cluster, environment));
+    Listing listing;
+    for (const SlurmFields& fields : read_scontrol(shown.out)) {
+        // The first part of a heterogeneous job runs the script.
+        if (!fields["JobState"].empty() && fields.count("HetJobOffset") == 0) {
+            listing.push_back(listed_job(fields));
         }
     }
-    // Accounts can show a job as running long after the controller has lost it.
-    std::erase_if(tasks, [](const TaskStatus& task) { return task.phase != Phase::finished; });
-    return tasks;
+    if ((shown.ok() && !listing.empty()) || contains(shown.err, "Invalid job id")) {
+        return listing;
+    }
+    return no_answer("scontrol", shown);
+}
+
+Result<Listing> ask_squeue(const std::string& cluster, const Environment& environment) {
+    const Format format = format_for(&Column::in_squeue, fmt::format(":{}", separator));
+    const Finished shown = TRY(ask_slurm({"squeue", "--noheader", "--all", "--states=all", "--sort=i",
+                                          fmt::format("--user={}", ::getuid()), "--Format=" + join(format.asked, ",")},
+                                         cluster, environment));
+    const std::vector<SlurmFields> rows = read_columns(shown.out, separator, format.names);
+    // An answer that cannot be read must not pass for an empty queue.
+    if (!shown.ok() || (rows.empty() && contains(trim(shown.out), " ") && !shown.out.starts_with("CLUSTER:"))) {
+        return no_answer("squeue", shown);
+    }
+    Listing listing(rows.size());
+    std::ranges::transform(rows, listing.begin(), listed_job);
+    return listing;
+}
+
+Listing ask_sacct(const std::vector<JobHandle>& jobs, Moment since, bool with_usage, const Environment& environment) {
+    constexpr std::size_t most_ids = 1000;
+    const Format format = format_for(&Column::in_sacct, "");
+    Strings ids(jobs.size());
+    std::ranges::transform(jobs, ids.begin(), &JobHandle::id);
+    Strings argv{"sacct",
+                 "--noheader",
+                 "--parsable2",
+                 "--duplicates",
+                 fmt::format("--delimiter={}", separator),
+                 "--format=" + join(format.asked, ","),
+                 ids.size() <= most_ids ? "--jobs=" + join(ids, ",")
+                                        : "--starttime=" + local_text(since - 3600, "%Y-%m-%dT%H:%M:%S")};
+    append(argv, with_usage ? Strings{} : Strings{"--allocations"});
+    const std::string answer = ask_slurm(argv, jobs.front().cluster, environment).value_or(Finished{}).out;
+
+    Listing listing;
+    std::vector<SlurmFields> rows = read_columns(answer, separator, format.names);
+    const auto is_job = [](const SlurmFields& row) { return !contains(row["Label"], "."); };
+    for (auto row = std::ranges::find_if(rows, is_job); row != rows.end();) {
+        const auto next = std::find_if(row + 1, rows.end(), is_job);
+        // 14_2, or 14_[3-9]
+        const Cut label = cut((*row)["Label"], "_");
+        row->entries.emplace_back("ArrayJobId", label.found ? label.before : "");
+        row->entries.emplace_back("ArrayTaskId", label.after);
+        Listed& entry = listing.emplace_back(listed_job(*row));
+        entry.state.usage = with_usage ? usage_of(*row, {row + 1, next}) : Usage{};
+        row = next;
+    }
+    return listing;
 }
 
 } // namespace jobkit

@@ -4,10 +4,16 @@
 
 namespace jobkit {
 
-/// From `scontrol show job ID`.
-std::vector<TaskStatus> read_scontrol(std::string_view output);
+/// Runs a client without the user's variables that would filter or reword its answer. `cluster` may be empty.
+Result<Finished> ask_slurm(Strings argv, const std::string& cluster, Environment environment);
 
-/// From `sacct -XnP --format=JobID,State,ExitCode`.
-std::vector<TaskStatus> read_sacct(std::string_view output);
+/// One job in full.
+Result<Listing> ask_scontrol(const JobHandle& job, const Environment& environment);
+
+/// All of this user's jobs.
+Result<Listing> ask_squeue(const std::string& cluster, const Environment& environment);
+
+/// Usage is kept for each step, which makes the answer much longer.
+Listing ask_sacct(const std::vector<JobHandle>& jobs, Moment since, bool with_usage, const Environment& environment);
 
 } // namespace jobkit

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,12 +45,44 @@ void kill_leftovers() {
     }
 }
 
+std::optional<pid_t> live_supervisor(const Path& folder) {
+    const std::string noted = read_or_empty(folder / "supervisor");
+    const auto pid = to_integer(cut(noted, " ").before);
+    return pid && identity(std::to_string(*pid)) == noted ? std::optional(static_cast<pid_t>(*pid)) : std::nullopt;
+}
+
+/// What the job's processes have in memory together. The kernel remembers only the largest.
+Bytes resident_memory() {
+    constexpr std::size_t session = 3;
+    constexpr std::size_t resident_pages = 21;
+    const std::string self = std::to_string(::getpid());
+    Bytes sum = 0;
+    for (const std::string& pid : names_in("/proc")) {
+        const Strings facts = to_integer(pid) && pid != self ? process_facts(pid) : Strings{};
+        if (facts.size() > resident_pages && facts[session] == self) {
+            sum += to_integer(facts[resident_pages]).value_or(0) * ::sysconf(_SC_PAGESIZE);
+        }
+    }
+    return sum;
+}
+
+double cpu_seconds_of_children() {
+    rusage used{};
+    ::getrusage(RUSAGE_CHILDREN, &used);
+    return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+}
+
 struct Ending {
     int exit_status;
     std::string words;
 };
 
-Ending run_point(const LocalJob& job, std::size_t point) {
+constexpr std::string_view was_cancelled = "it was cancelled";
+constexpr std::string_view reached_limit = "it reached its time limit";
+constexpr std::string_view followed_failure = "a job before it failed";
+
+Ending run_point(const LocalJob& job, std::size_t point, Bytes& most_memory) {
     const Descriptor log = Descriptor::open(job.logs[point], O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
     if (!log) {
         return {1, "its log could not be opened"};
@@ -60,10 +93,15 @@ Ending run_point(const LocalJob& job, std::size_t point) {
     if (!child) {
         return {127, child.error().findings.front().message};
     }
-    const Clock::time_point deadline = job.time_limit ? Clock::now() + *job.time_limit : Clock::time_point::max();
-    while (interruption() == 0 && Clock::now() < deadline) {
+    const Clock::time_point began = Clock::now();
+    const Clock::time_point deadline = job.time_limit ? began + *job.time_limit : Clock::time_point::max();
+    for (Clock::time_point next_sample = began + 4 * tick; interruption() == 0 && Clock::now() < deadline;) {
         if (const auto status = wait_until(*child, std::min(deadline, Clock::now() + tick))) {
             return {*status, {}};
+        }
+        if (Clock::now() >= next_sample) {
+            most_memory = std::max(most_memory, resident_memory());
+            next_sample = Clock::now() + std::clamp<Clock::duration>((Clock::now() - began) / 20, 4 * tick, grace);
         }
     }
     ::kill(-*child, SIGTERM);
@@ -73,38 +111,66 @@ Ending run_point(const LocalJob& job, std::size_t point) {
             pause_for(tick);
         }
     }
-    Ending ending = interruption() != 0 ? Ending{exit_terminated, "it was cancelled"}
-                                        : Ending{exit_timed_out, "it reached its time limit"};
+    Ending ending = interruption() != 0 ? Ending{exit_terminated, std::string(was_cancelled)}
+                                        : Ending{exit_timed_out, std::string(reached_limit)};
     log.write_all(fmt::format("jobkit: job {} was stopped: {}\n", job.handle.id, ending.words));
     return ending;
 }
 
-bool all_succeed(const std::vector<Path>& folders) {
-    return std::ranges::all_of(folders, [](const Path& folder) {
-        std::vector<TaskStatus> tasks = read_supervised(folder);
-        while (!tasks.empty() && tasks.back().phase != Phase::finished && interruption() == 0) {
-            pause_for(tick);
-            tasks = read_supervised(folder);
-        }
-        return !tasks.empty() && std::ranges::all_of(tasks, [](const auto& task) { return task.exit_status == 0; });
-    });
+/// Waits for the job of this folder.
+bool succeeds(const Path& folder) {
+    while (live_supervisor(folder) && interruption() == 0) {
+        pause_for(tick);
+    }
+    const Listing tasks = read_supervised({.folder = folder});
+    return !tasks.empty() && std::ranges::all_of(tasks, &TaskState::has_succeeded, &Listed::state);
 }
 
-/// The journal gets a line "start LOG" for each point that starts, and "end STATUS WORDS" for each that ends.
+/// For each point the journal gets "start LOG", "began TIME" and "used TIME CPU MEMORY" if it runs, and then always
+/// "end STATUS WORDS".
 void supervise(const LocalJob& job, const Descriptor& journal) {
-    const bool may_run = all_succeed(job.after);
+    const bool may_run = std::ranges::all_of(job.after, succeeds);
+    if (!job.follows.empty()) {
+        succeeds(job.follows);
+    }
     for (std::size_t point = 0; point < job.logs.size(); ++point) {
-        Ending ending{exit_terminated, interruption() != 0 ? "it was cancelled" : "a job before it failed"};
+        Ending ending{exit_terminated, std::string(interruption() != 0 ? was_cancelled : followed_failure)};
         if (may_run && interruption() == 0) {
-            journal.write_all(fmt::format("start {}\n", job.logs[point].string()));
-            ending = run_point(job, point);
+            const std::string log = replace_all(job.logs[point].string(), "\n", " ");
+            journal.write_all(fmt::format("start {}\nbegan {:.6f}\n", log, now()));
+            const double cpu_before = cpu_seconds_of_children();
+            Bytes memory = 0;
+            ending = run_point(job, point, memory);
             kill_leftovers();
+            journal.write_all(
+                fmt::format("used {:.6f} {:.3f} {}\n", now(), cpu_seconds_of_children() - cpu_before, memory));
         }
         journal.write_all(fmt::format("end {} {}\n", ending.exit_status, ending.words));
     }
 }
 
+void read_event(std::string_view event, const std::string& rest, TaskState& task) {
+    if (event == "start") {
+        task.phase = Phase::running;
+        task.output = rest;
+    } else if (event == "began") {
+        task.started = parse_moment(rest);
+    } else if (const Strings used = fields(rest, " "); event == "used" && used.size() == 3) {
+        task.ended = parse_moment(used[0]);
+        task.usage = {std::strtod(used[1].c_str(), nullptr), to_integer(used[2]).value_or(0)};
+    } else if (event == "end") {
+        task.phase = Phase::finished;
+        task.exit_status = static_cast<int>(to_integer(cut(rest, " ").before).value_or(1));
+        task.detail = cut(rest, " ").after;
+        task.cause = task.detail == was_cancelled      ? fault::cancelled.id
+                     : task.detail == reached_limit    ? fault::time_limit.id
+                     : task.detail == followed_failure ? fault::dependency_failed.id
+                                                       : "";
+    }
+}
+
 void detach(const Descriptor& journal) {
+    catch_interruptions();
     ::setsid();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     // Whoever reads our output, as in id=$(jobkit submit ...), must not have to wait for the job.
@@ -117,7 +183,6 @@ void detach(const Descriptor& journal) {
             ::close(number);
         }
     }
-    catch_interruptions();
 }
 
 } // namespace
@@ -125,50 +190,56 @@ void detach(const Descriptor& journal) {
 Status start_supervisor(const LocalJob& job) {
     const Path journal_path = job.handle.folder / "journal";
     const Descriptor journal = Descriptor::open(journal_path, O_WRONLY | O_CREAT | O_APPEND);
-    if (!journal || !journal.write_all(fmt::format("points {}\n", job.logs.size()))) {
+    if (!journal || !journal.write_all(fmt::format("id {}\npoints {}\n", job.handle.id, job.logs.size()))) {
         return cannot_write(journal_path);
     }
+    Pipe ready;
     const pid_t supervisor = ::fork();
     if (supervisor == 0) {
-        detach(journal);
-        supervise(job, journal);
+        // It signs in itself, so that no job runs unseen if we are killed now. Detaching closes the pipe.
+        if (write_file(job.handle.folder / "supervisor", identity(std::to_string(::getpid())))) {
+            detach(journal);
+            supervise(job, journal);
+        }
         ::_exit(0);
     }
-    return supervisor < 0 ? cannot_write(journal_path)
-                          : write_file(job.handle.folder / "supervisor", identity(std::to_string(supervisor)));
+    ready.writer = Descriptor();
+    std::string nothing;
+    ready.reader.read_more(nothing);
+    return is_present(job.handle.folder / "supervisor") ? Status{} : cannot_write(job.handle.folder / "supervisor");
 }
 
-std::vector<TaskStatus> read_supervised(const Path& folder) {
+Listing read_supervised(const JobHandle& job) {
     // Looked at before the journal, so that a supervisor that has just finished is not taken for dead.
-    const std::string pid = supervisor_pid(folder);
-    const bool is_alive = !pid.empty() && identity(pid) == read_or_empty(folder / "supervisor");
-
-    const std::string journal = read_or_empty(folder / "journal");
-    std::vector<TaskStatus> tasks;
+    const bool is_alive = live_supervisor(job.folder).has_value();
+    const std::string journal = read_or_empty(job.folder / "journal");
+    Listing tasks;
+    std::string id = job.id;
     std::size_t point = 0;
     for (const std::string& line : fields(journal.substr(0, journal.rfind('\n') + 1), "\n")) {
         const Cut event = cut(line, " ");
         if (event.before == "points") {
             tasks.resize(std::clamp<std::int64_t>(to_integer(event.after).value_or(1), 1, most_sweep_points));
-        } else if (event.before == "start" && point < tasks.size()) {
-            tasks[point].phase = Phase::running;
-            tasks[point].output = event.after;
-        } else if (event.before == "end" && point < tasks.size()) {
-            TaskStatus& task = tasks[point++];
-            task.phase = Phase::finished;
-            task.exit_status = static_cast<int>(to_integer(cut(event.after, " ").before).value_or(1));
-            task.detail = cut(event.after, " ").after;
+        } else if (event.before == "id") {
+            id = event.after;
+        } else if (point < tasks.size()) {
+            read_event(event.before, std::string(event.after), tasks[point].state);
+            point += event.before == "end" ? 1 : 0;
         }
     }
-    for (std::size_t index = 0; index < tasks.size(); ++index) {
-        tasks[index].point = tasks.size() > 1 ? std::to_string(index) : "";
-        tasks[index].phase = is_alive ? tasks[index].phase : Phase::finished;
+    for (std::int64_t index = 0; Listed & task : tasks) {
+        task.id = id;
+        task.script = job.folder / "";
+        task.indices = tasks.size() > 1 ? Indices{index++} : Indices{};
+        task.state.phase = is_alive ? task.state.phase : Phase::finished;
     }
     return tasks;
 }
 
-std::string supervisor_pid(const Path& folder) {
-    return std::string(cut(read_or_empty(folder / "supervisor"), " ").before);
+void stop_supervisor(const Path& folder) {
+    if (const auto pid = live_supervisor(folder)) {
+        ::kill(*pid, SIGTERM);
+    }
 }
 
 } // namespace jobkit

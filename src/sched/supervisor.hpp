@@ -14,6 +14,8 @@ struct LocalJob {
     std::vector<Path> logs;
     /// The folders of the jobs that must succeed first.
     std::vector<Path> after;
+    /// That of one that must only end first.
+    Path follows;
 };
 
 inline constexpr const char* local_point_variable = "JOBKIT_POINT";
@@ -21,10 +23,10 @@ inline constexpr const char* local_point_variable = "JOBKIT_POINT";
 /// Returns once the supervisor runs.
 Status start_supervisor(const LocalJob& job);
 
-/// What the supervisor of this folder has reported. If it was killed, the rest have ended with no status.
-std::vector<TaskStatus> read_supervised(const Path& folder);
+/// What the supervisor of the job's folder has reported. If it was killed, the rest have ended with no status.
+Listing read_supervised(const JobHandle& job);
 
-/// SIGTERM to this process cancels the job.
-std::string supervisor_pid(const Path& folder);
+/// Has it cancel the job.
+void stop_supervisor(const Path& folder);
 
 } // namespace jobkit

@@ -1,3 +1,4 @@
+#include "header/pbs_values.hpp"
 #include "sched/client.hpp"
 #include "sched/pbs.hpp"
 
@@ -6,14 +7,16 @@
 namespace jobkit {
 namespace {
 
-constexpr PbsEnding torque_endings[] = {{-10, "it ran out of memory", exit_killed},
-                                        {-11, "it reached its time limit", exit_timed_out},
-                                        {-12, "it reached its limit of CPU time", exit_timed_out}};
+constexpr PbsEnding torque_endings[] = {{-10, "it ran out of memory", exit_killed, fault::host_oom},
+                                        {-11, "it reached its time limit", exit_timed_out, fault::time_limit},
+                                        {-12, "it reached its limit of CPU time", exit_timed_out, fault::time_limit}};
 
 class Torque final : public Pbs {
   public:
     // `procs` would do it, but only Moab honours that.
     bool can_spread(const Job& /*job*/) const override { return false; }
+
+    bool takes_any_indices() const override { return true; }
 
     Dialect dialect(const Plan& plan) const override {
         Dialect dialect = common_dialect(plan);
@@ -47,7 +50,7 @@ class Torque final : public Pbs {
         const double memory = static_cast<double>(plan.memory_for(plan.cpus_per_node()).value_or(0)) * nodes;
         if (memory > 0) {
             // The total. pmem would cap each process at one CPU's share, however many threads it has.
-            directives.push_back({"-l", "mem=" + size_text(static_cast<Bytes>(std::min(memory, 0x1p62)))});
+            directives.push_back({"-l", "mem=" + pbs_size_text(static_cast<Bytes>(std::min(memory, 0x1p62)))});
         }
         return directives;
     }
@@ -57,12 +60,15 @@ class Torque final : public Pbs {
         if (!job.qos.empty()) {
             directives.push_back({"-l", "qos=" + job.qos});
         }
-        if (job.is_array()) {
-            directives.push_back({"-t", fmt::format("0-{}", job.points() - 1)});
+        if (plan.is_array()) {
+            directives.push_back({"-t", plan.array_text()});
         }
         Strings conditions;
         for (const std::string& id : job.after) {
             conditions.push_back((is_array_id(id) ? "afterokarray:" : "afterok:") + id);
+        }
+        if (!plan.follows.empty()) {
+            conditions.push_back((is_array_id(plan.follows) ? "afteranyarray:" : "afterany:") + plan.follows);
         }
         if (!conditions.empty()) {
             directives.push_back({"-W", "depend=" + join(conditions, ",")});
@@ -72,6 +78,7 @@ class Torque final : public Pbs {
     }
 
     std::span<const PbsEnding> endings() const override { return torque_endings; }
+    bool hides_ended_jobs() const override { return false; }
 };
 
 } // namespace

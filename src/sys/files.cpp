@@ -2,6 +2,7 @@
 
 #include "base/faults.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -89,6 +90,10 @@ Path working_folder() {
     return fs::current_path(ignored);
 }
 
+Path temporary_folder(const Environment& environment) {
+    return is_folder(environment.get("TMPDIR")) ? resolved(environment.get("TMPDIR")) : Path("/tmp");
+}
+
 Path normal(const Path& path) {
     const Path plain = path.lexically_normal();
     return plain.has_filename() ? plain : plain.parent_path();
@@ -96,9 +101,11 @@ Path normal(const Path& path) {
 
 Strings names_in(const Path& folder) {
     Strings names;
-    std::error_code problem;
-    for (fs::directory_iterator entry(folder, problem); !problem && entry != fs::end(entry); entry.increment(problem)) {
-        names.push_back(entry->path().filename());
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder.c_str()), ::closedir);
+    while (const dirent* entry = entries ? ::readdir(entries.get()) : nullptr) {
+        if (const std::string_view name = entry->d_name; name != "." && name != "..") {
+            names.emplace_back(name);
+        }
     }
     std::ranges::sort(names);
     return names;
@@ -115,8 +122,7 @@ Result<std::string> read_file(const Path& path, std::size_t size_limit) {
         }
     }
     if (errno != 0) {
-        return cannot_run(
-            error(fault::file_unreadable, fmt::format("cannot read {}: {}", path.string(), std::strerror(errno))));
+        return cannot_read(path);
     }
     return text;
 }
@@ -186,6 +192,11 @@ Result<Path> make_unique_folder(const Path& prefix) {
 void remove_tree(const Path& path) {
     std::error_code ignored;
     fs::remove_all(path, ignored);
+}
+
+tl::unexpected<Failure> cannot_read(const Path& path) {
+    return cannot_run(
+        error(fault::file_unreadable, fmt::format("cannot read {}: {}", path.string(), std::strerror(errno))));
 }
 
 tl::unexpected<Failure> cannot_write(const Path& path) {

@@ -4,6 +4,7 @@
 #include "base/result.hpp"
 #include "base/setting.hpp"
 #include "sys/environment.hpp"
+#include "sys/moment.hpp"
 
 #include <chrono>
 #include <utility>
@@ -49,6 +50,7 @@ struct FileStamp {
 
     bool operator==(const FileStamp&) const = default;
     std::string text() const;
+    Moment moment() const { return std::chrono::duration<double>(modified.time_since_epoch()).count(); }
 };
 
 /// None unless it is a regular file. All of these follow links.
@@ -60,6 +62,7 @@ bool is_program(const Path& path);
 /// With links resolved as far as the path exists.
 Path resolved(const Path& path);
 Path working_folder();
+Path temporary_folder(const Environment& environment);
 /// As written, less `.`, `..` and spare slashes.
 Path normal(const Path& path);
 
@@ -84,5 +87,6 @@ void remove_tree(const Path& path);
 
 /// The failure for the errno that a call on `path` just left.
 tl::unexpected<Failure> cannot_write(const Path& path);
+tl::unexpected<Failure> cannot_read(const Path& path);
 
 } // namespace jobkit

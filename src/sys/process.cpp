@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -130,6 +131,25 @@ Result<Finished> capture(const Strings& argv, const Environment& environment, Mi
 Result<int> run_with(const Strings& argv, const Environment& environment, Streams streams) {
     const pid_t child = TRY(start(argv, environment, streams));
     return wait_until(child, Clock::time_point::max()).value();
+}
+
+std::string host_name() {
+    return std::string(trim(read_or_empty("/proc/sys/kernel/hostname")));
+}
+
+std::string user_name(const Environment& environment) {
+    for (const std::string& line : fields(read_or_empty("/etc/passwd"), "\n")) {
+        if (const auto columns = split(line, ':'); columns.size() > 2 && to_integer(columns[2]) == ::getuid()) {
+            return std::string(columns[0]);
+        }
+    }
+    return environment.get(environment.has("USER") ? "USER" : "LOGNAME");
+}
+
+bool is_on_a_command_line(std::string_view text) {
+    return std::ranges::any_of(names_in("/proc"), [&](const std::string& pid) {
+        return to_integer(pid) && contains(read_or_empty("/proc/" + pid + "/cmdline"), text);
+    });
 }
 
 void catch_interruptions() {

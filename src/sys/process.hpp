@@ -41,6 +41,13 @@ Result<Finished> capture(const Strings& argv, const Environment& environment, Mi
 /// Runs a program to its end and returns its status.
 Result<int> run_with(const Strings& argv, const Environment& environment, Streams streams);
 
+std::string host_name();
+/// Empty if neither the environment nor /etc/passwd has it. A static program cannot ask the directory service.
+std::string user_name(const Environment& environment);
+
+/// Whether a process on this machine has `text` on its command line.
+bool is_on_a_command_line(std::string_view text);
+
 /// From now on Ctrl-C, a hang-up and SIGTERM only set what interruption() returns.
 void catch_interruptions();
 /// The signal that was caught, or 0.

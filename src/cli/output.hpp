@@ -56,4 +56,7 @@ class Report final : public Observer {
     Findings findings_;
 };
 
+/// In the colours of `report`, if there is one.
+std::string finding_text(const Finding& finding, const Report* report);
+
 } // namespace jobkit
