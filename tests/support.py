@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+SANDBOX_TOOL = ROOT / "tests/cluster/slurm-sandbox"
 HAS_GPU = Path("/dev/nvidiactl").exists()
 
 
@@ -63,6 +64,37 @@ class User:
     def finding(self, *argv, status=1, **options):
         [found] = self.json(*argv, status=status, **options)["findings"]
         return found
+
+    def submit(self, *arguments, **options):
+        return self.run("jobkit", "submit", *arguments, **options).stdout.strip()
+
+    def jobs(self, *arguments, **options):
+        return self.json("jobkit", "status", *arguments, **options)["jobs"]
+
+    def causes(self, *arguments, status=1):
+        return [found["id"] for found in self.json("jobkit", "explain", *arguments, status=status)["findings"]]
+
+    def folders(self):
+        """Of the recorded jobs, oldest first."""
+        return sorted(self.home.glob(".local/state/jobkit/jobs/*"))
+
+    def count_calls(self, *programs):
+        """Returns a function that tells which of them were called since it was last asked."""
+        log = self.write(self.home / "calls", "")
+        for program in programs:
+            real = shutil.which(program, path=self.env["PATH"])
+            self.command(program, f'echo {program} >>{log}; exec {real} "$@"')
+
+        def calls():
+            called = log.read_text().split()
+            log.write_text("")
+            return called
+        return calls
+
+    def forget_jobs(self):
+        """The controller starts afresh, and hands out the same ids again."""
+        self.run(SANDBOX_TOOL, "stop", self.sandbox)
+        self.run(SANDBOX_TOOL, "resume", self.sandbox, "-c")
 
     def write(self, name, content, executable=False):
         path = self.cwd / name

@@ -68,7 +68,8 @@ std::string script_line_named_in(std::string_view message, const Lines& script) 
 
 Result<OwnScript> own_script_of(const Tracked& job, const Request& request, const Environment& environment) {
     if (job.is_recorded()) {
-        return OwnScript{TRY(read_user_script(job.record().folder / request.script)), request.options};
+        const std::string text = TRY(read_file(job.record().folder / request.script, script_size_limit));
+        return OwnScript{TRY(as_user_script(request.script.filename(), text)), request.options};
     }
     const Listed& origin = job.origin();
     if (origin.options.empty() && origin.script.empty()) {
@@ -193,7 +194,9 @@ Findings Diagnosis::of(const std::vector<const Point*>& points) {
     for (const Point* point : points) {
         if (Findings findings = of(*point); !findings.empty()) {
             Group& group = by_cause[fmt::format("{} {}", findings.front().id, name_of(findings.front().severity))];
-            group.findings = group.points.empty() ? std::move(findings) : std::move(group.findings);
+            if (group.points.empty()) {
+                group.findings = std::move(findings);
+            }
             group.points.push_back(point->number);
         }
     }
@@ -207,11 +210,10 @@ Findings Diagnosis::of(const std::vector<const Point*>& points) {
         constexpr std::size_t shown = 8;
         const Indices others(group.points.begin() + 1, group.points.end());
         std::string& message = group.findings.front().message;
-        message =
-            fmt::format("point {}: {}{}", point_label(request_.job, group.points.front()), message,
-                        others.empty() ? ""
-                                       : fmt::format("; the same for {}: {}", several(others.size(), "more", "more"),
-                                                     some_of(fields(ranges_text(others), ","), shown)));
+        message = fmt::format("point {}: {}{}", point_label(request_.job, group.points.front()), message,
+                              others.empty() ? ""
+                                             : fmt::format("; likewise {} {}", others.size() > 1 ? "points" : "point",
+                                                           some_of(fields(ranges_text(others), ","), shown)));
         append(all, group.findings);
     }
     return all;

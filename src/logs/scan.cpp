@@ -58,7 +58,7 @@ std::string_view end_of_traceback(std::string_view text, std::string_view headin
         rest = cut(rest.after, "\n");
         const std::string_view own = rest.before.substr(std::min(column, rest.before.size()));
         const std::string_view name = cut(own, ":").before;
-        if (is_word(trim(name), "._") && !name.starts_with(' ') && std::ranges::any_of(name, ::isupper)) {
+        if (is_word(trim(name), "._") && !name.starts_with(' ') && lower(name) != name) {
             return rest.before;
         }
     }

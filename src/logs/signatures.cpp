@@ -17,7 +17,7 @@ std::vector<Signature> parse(std::string_view text, const Signature& common) {
         Signature& one = parsed.emplace_back(common);
         const Cut lines = cut(choice, " ... ");
         one.pattern = lines.before;
-        one.passage = lines.found ? replace_all(choice, " ... ", "*") : "";
+        one.passage = lines.found ? replace_all(replace_all(choice, "$ ... ", " *"), " ... ", "*") : "";
         one.literal = longest_literal(one.pattern);
     }
     return parsed;

@@ -140,8 +140,8 @@ const Event* likeliest(const Events& failure) {
     const Event* const named = first_of(failure, {Sign::proof, Sign::fatal});
     const Event* const late = first_of(failure, {Sign::late});
     const Event* crash = first_of(failure, {Sign::crash});
-    // A message often starts a few lines before the words that name its cause.
-    constexpr std::int64_t preamble = 3;
+    // As in "terminate called after throwing", the words that name the cause may be on the next line.
+    const std::int64_t preamble = crash != nullptr && !crash->hit->sequel.empty() ? 2 : 0;
     if (late != nullptr && (named == nullptr || (late->place < named->place && explains(late->fault, named->fault))) &&
         (crash == nullptr || crash->place + preamble >= late->place)) {
         return late;
@@ -204,7 +204,7 @@ std::vector<Quote> last_lines_of(const std::vector<Scan>& logs, const Events& ev
             const auto is_found = [&](const auto& pattern) { return matches(pattern, plain); };
             const bool is_known =
                 std::ranges::any_of(events, [&](const Event& one) { return one.log == &log && one.hit->line == line; });
-            if (std::ranges::any_of(plain, ::isalpha) &&
+            if (std::ranges::any_of(plain, [](char one) { return is_alphanumeric_or(one, ""); }) &&
                 (!only_complaints ||
                  (!is_known && std::ranges::any_of(complaints, is_found) &&
                   std::ranges::none_of(signatures().exceptions.at(""), is_found, &Signature::pattern)))) {
@@ -238,6 +238,22 @@ Finding unexplained(const std::vector<Scan>& logs, const Events& events, const E
     return std::move(found).with_evidence(lines.empty() ? "the log is empty or missing" : join(lines, "\n"));
 }
 
+/// A log may simply end with the program's complaint. Unless that is in so many words, it is only quoted.
+Findings last_words(const std::vector<Scan>& logs, const Events& events) {
+    const std::vector<Quote> quotes = last_lines_of(logs, events, true);
+    if (quotes.empty() || quotes.back().log->lines - quotes.back().line > after_clue) {
+        return {};
+    }
+    const Quote& last = quotes.back();
+    std::string plain;
+    normalise(last.text, plain);
+    const bool is_plain = std::ranges::any_of(expand_choices(text_of(fault::app_error)["last-words"]),
+                                              [&](const std::string& words) { return matches(words, plain); });
+    Finding found = is_plain ? error(fault::app_error, std::string(text_of(fault::app_error)["what"]))
+                             : note(fault::no_known_cause, "if the job failed, this is the likeliest line");
+    return {std::move(found).at(position_in(*last.log, last.line, last.text))};
+}
+
 } // namespace
 
 bool explains(std::string_view cause, std::string_view effect) {
@@ -266,14 +282,16 @@ Findings judge(const std::vector<Scan>& logs, const Circumstances& circumstances
         quoted.insert(root->place);
     } else if (root != nullptr || circumstances.has_failed == true) {
         findings.push_back(unexplained(logs, all, root, circumstances));
+    } else if (!circumstances.has_failed && !circumstances.is_running) {
+        append(findings, last_words(logs, all));
     }
     constexpr std::size_t most = 5;
     for (const Event& event : all) {
         const bool is_part = !findings.empty() && root != nullptr && has_error(findings) &&
                              (event.place >= root->place || explains(root->fault, event.fault));
         // A clue by itself is too often harmless to be worth a warning.
-        const bool is_worth_telling =
-            !event.is({Sign::echo}) && (is_part || !event.is({Sign::clue}) || !has_error(findings));
+        const bool is_worth_telling = !event.is({Sign::echo}) && !(is_part && event.fault == fault::cancelled.id) &&
+                                      (is_part || !event.is({Sign::clue}) || !has_error(findings));
         if (findings.size() < most && is_worth_telling && quoted.insert(event.place).second &&
             told.insert(event.fault).second) {
             Finding& found =

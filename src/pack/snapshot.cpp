@@ -22,14 +22,14 @@ constexpr std::string_view return_script = R"(#!/bin/bash
 # Brings what a job made or changed in this snapshot to where it was submitted.
 cd {folder}/tree || exit
 declare -A returned
-while IFS= read -rd '' entry; do returned[$entry]=1; returned[/${{entry#* }}]=1; done <../returned
+while IFS= read -rd '' entry; do returned[$entry]=1; done <../returned
 status=0
 while IFS= read -rd '' entry; do
     file=${{entry#* }}
     target={top}/$file
     [[ -z ${{returned[$entry]}} && ! $file -ef $target ]] || continue
     [[ ! -e $target || $file -nt ../stamp ]] || continue
-    if [[ $target -nt ../stamp && -z ${{returned[/$file]}} && ! $file -ef $target ]]; then
+    if [[ $target -nt ../return && -z ${{returned[$(find "$target" -prune -printf %T@) $file]}} && ! $file -ef $target ]]; then
         target+={suffix}
         echo "jobkit: $file has changed since the snapshot, so the job's is now $target" >&2
     fi

@@ -51,6 +51,7 @@ Path Record::exit_record(std::int64_t point) const {
 
 Status write_record(const Record& record) {
     stored::Json json = stored::write(record);
+    json["id"] = record.id();
     json["submitted"] = utc_text(record.submitted);
     return stored::save(record.folder / record_name, record_format, std::move(json));
 }

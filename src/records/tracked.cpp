@@ -61,10 +61,14 @@ Entries entries_of(const Listing& listing) {
 }
 
 bool is_same_job(std::string_view folder_name, std::string_view name, Moment submitted, const Listed& entry) {
-    // Accounts do not have the script, and a site's wrapper may submit a copy of it.
-    return contains(entry.script, folder_name) ||
-           (!contains(entry.script, "/jobs/2") && (name.empty() || entry.name == name) &&
-            std::abs(entry.submitted - submitted) < static_cast<double>(2 * submit_limit.count()));
+    if (contains(entry.script, "/jobs/2")) {
+        return contains(entry.script, folder_name);
+    }
+    // A site's wrapper may submit a copy of the script. The controller holds one job for each id, so there only a later
+    // one can be another. The accounts have the earlier ones too, and no scripts.
+    const double later_by = entry.submitted - submitted;
+    return (!entry.script.empty() && later_by < -1) ||
+           ((name.empty() || entry.name == name) && std::abs(later_by) < static_cast<double>(2 * submit_limit.count()));
 }
 
 Tracked::Tracked(Record record) : record_(std::move(record)) {

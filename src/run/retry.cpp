@@ -2,6 +2,7 @@
 
 #include "check/cluster.hpp"
 #include "explain/diagnosis.hpp"
+#include "header/pbs_values.hpp"
 #include "run/retry_script.hpp"
 #include "run/submit.hpp"
 #include "sched/limits.hpp"
@@ -38,6 +39,15 @@ Limits ceiling_of(const Site& site, const std::string& queue, const Environment&
     return most;
 }
 
+/// What the job is known to have had in memory, by the scheduler's figures or by the line with which it killed the job.
+Bytes memory_reached(const TaskState& task, const Findings& causes) {
+    const auto oom = std::ranges::find(causes, fault::host_oom.id, &Finding::id);
+    const std::string line = oom == causes.end() ? "" : oom->position.excerpt;
+    const Bytes by_slurm = to_integer(job_number(cut(line, "exceeded memory limit (").after)).value_or(0);
+    const Bytes by_pbs = pbs_size(cut(cut(line, "killed: mem ").after, " ").before).value_or(0);
+    return std::min(std::max({task.usage.memory, by_slurm, by_pbs}), Bytes{1} << 50);
+}
+
 class Retrier {
   public:
     Retrier(const Attempts& attempts, const RetryWishes& wishes, const Environment& environment)
@@ -70,11 +80,12 @@ class Retrier {
         };
         Budget after = before;
         const Allocation& given = point.state.allocation;
+        const Bytes reached = memory_reached(point.state, causes);
         if (wishes_.budget.time) {
             after.time = wishes_.budget.time;
         } else if (!causes.empty() && has(fault::time_limit)) {
-            after.time = TRY(
-                doubled("time", std::max(before.time.value_or(Seconds(0)), given.time), ceiling().time, duration_text));
+            after.time = TRY(doubled("time", std::max(before.time.value_or(Seconds(0)), given.time), Seconds(0),
+                                     ceiling().time, duration_text));
         }
         if (wishes_.budget.memory || wishes_.budget.memory_per_cpu) {
             after = {after.time, wishes_.budget.memory, wishes_.budget.memory_per_cpu};
@@ -82,9 +93,10 @@ class Retrier {
             const std::int64_t cpus = std::max<std::int64_t>(given.memory / *before.memory_per_cpu, 1);
             const auto most =
                 ceiling().memory ? std::optional(*ceiling().memory / cpus / mebibyte * mebibyte) : std::nullopt;
-            after.memory_per_cpu = TRY(doubled("memory", *before.memory_per_cpu, most, memory_text));
+            after.memory_per_cpu = TRY(doubled("memory", *before.memory_per_cpu, reached / cpus, most, memory_text));
         } else if (!causes.empty() && has(fault::host_oom) && (before.memory || !latest_.scheduler().is_local())) {
-            after.memory = TRY(doubled("memory", before.memory.value_or(given.memory), ceiling().memory, memory_text));
+            after.memory =
+                TRY(doubled("memory", before.memory.value_or(given.memory), reached, ceiling().memory, memory_text));
         }
         groups_[{after, changes_text(before, after, given)}].push_back(point.number);
         waits_again_ = waits_again_ || point.state.started == 0 || (!causes.empty() && has(fault::dependency_failed));
@@ -142,8 +154,9 @@ class Retrier {
         return plan ? plan->job.queue : job.queue;
     }
 
+    /// As often as it takes to get past what the job had `reached`.
     template <typename Amount>
-    static Result<Amount> doubled(const std::string& what, Amount had, std::optional<Amount> most,
+    static Result<Amount> doubled(const std::string& what, Amount had, Amount reached, std::optional<Amount> most,
                                   std::string (*show)(Amount)) {
         if (had == Amount{}) {
             return fail(
@@ -156,7 +169,11 @@ class Retrier {
                             .with_fix(fmt::format("use another queue or split the work; --{} {} tries again as it was",
                                                   what, show(had))));
         }
-        return std::min(2 * had, most.value_or(2 * had));
+        Amount wanted = 2 * had;
+        while (wanted <= reached) {
+            wanted *= 2;
+        }
+        return std::min(wanted, most.value_or(wanted));
     }
 
     static std::string changes_text(const Budget& before, const Budget& after, const Allocation& given) {

@@ -155,7 +155,14 @@ Listing read_qstat(std::string_view output, std::span<const PbsEnding> endings, 
     // In this order an array comes after its tasks.
     for (auto& [id, job] : jobs) {
         const auto whole = jobs.find(whole_job(id));
+        // OpenPBS says only of the whole array that it is held, or why it waits.
+        const bool waits_as_one = job["job_state"] == "Q" && whole != jobs.end() && whole->second["job_state"] != "B";
         TaskState state = state_of(job, endings, home);
+        if (waits_as_one) {
+            const TaskState array = state_of(whole->second, endings, home);
+            state.detail = array.phase == Phase::queued ? array.detail : state.detail;
+            state.cause = array.phase == Phase::queued ? array.cause : state.cause;
+        }
         if (!contains(id, "[]")) {
             listing.push_back(listed(job, whole == jobs.end() ? job : whole->second, std::move(state)));
             with_tasks = whole_job(id);

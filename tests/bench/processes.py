@@ -4,11 +4,16 @@
     processes.py shell BIN     env-check, alone and on programs. Needs cc and a CUDA toolkit
     processes.py check BIN     jobkit check and convert. Needs ShellCheck and a shell with modules
     processes.py tools BIN     jobkit. Submits some hundred held jobs to Slurm, then cancels them
+    processes.py jobs BIN      sweeps, status, report and bundle. Submits held jobs to Slurm, then cancels them
+    processes.py logs BIN      explain on logs of 1 GB in the page cache, beside grep and ripgrep
     processes.py files BIN     count3s on files of 1 GiB in the page cache, with 1 to 16 ranks
 """
 
 import importlib.util
+import json
 import os
+import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -107,10 +112,92 @@ def tools() -> None:
         subprocess.run(["scancel", "--me", f"--name={NAME}"], check=True)
 
 
+def recorded_jobs(count: int) -> None:
+    """Copies of the record of one real job, under ids that the scheduler has forgotten."""
+    subprocess.run(["jobkit", "run", "-J", NAME, "--", "true"], check=True, capture_output=True)
+    original = max(Path("jobkit/jobs").iterdir())
+    record = json.loads((original / "record.json").read_text())
+    for number in range(count):
+        copy = Path(shutil.copytree(original, original.with_name(f"20200101-000000.{number:06}-copied")))
+        record["parts"][0]["id"] = str(9_000_000 + number)
+        (copy / "record.json").write_text(json.dumps(record))
+
+
+def jobs() -> None:
+    Path("raw.sh").write_text(f"#!/bin/bash\n#SBATCH --time=10 --hold --job-name={NAME} --array=0-999\ntrue\n")
+    Path("sweep.toml").write_text(f'run = ["echo", "{{\\"n\\": {{n}}}}"]\n[sweep]\nn = {list(range(1000))}\n')
+    rows = {"sbatch, 1,000 tasks": ["sbatch", "raw.sh"],
+            "jobkit submit, 1,000 points": ["jobkit", "submit", "-J", NAME, "--directive=--hold", "sweep.toml"]}
+    if importlib.util.find_spec("submitit"):
+        rows["submitit, 1,000 points"] = python(
+            f"import submitit; e = submitit.SlurmExecutor('submitit'); e.update_parameters(job_name='{NAME}', "
+            "additional_parameters={'hold': True}); e.map_array(abs, range(1000))")
+    for _ in range(3):
+        try:
+            table(rows, rounds=3)
+        finally:
+            subprocess.run(["scancel", "--me", f"--name={NAME}"], check=True)
+    shutil.rmtree("jobkit")
+    recorded_jobs(10_000)
+    table({"jobkit status, 10,000 records, the first time": ["jobkit", "status"]}, rounds=1)
+    table({
+        "squeue": ["squeue", "--me", "--states=all"],
+        "jobkit status": ["jobkit", "status"],
+        "jobkit status --all": ["jobkit", "status", "--all"],
+        "jobkit status --json": ["jobkit", "status", "--json"],
+        "jobkit wait, the oldest": ["jobkit", "wait", "9000000"],
+        "jobkit wait, the latest": ["jobkit", "wait"],
+    }, rounds=21)
+    shutil.rmtree("jobkit")
+    shutil.copytree(JOBS.parent / "src", "project")
+    os.chdir("project")
+    table({"jobkit bundle, this project's src": ["sh", "-c", "jobkit bundle -o ../b.tar.gz; rm ../b.tar.gz"],
+           "tar -czf": ["tar", "-czf", "../t.tar.gz", "."]}, rounds=11)
+    subprocess.run(["jobkit", "run", "--site", "local", "../sweep.toml"], check=True, capture_output=True)
+    table({f"jobkit {' '.join(words)}, 1,000 points": ["jobkit", *words]
+           for words in (["logs"], ["explain"], ["report"], ["report", "--csv"], ["report", "--html"])}, rounds=11)
+
+
+def signatures() -> list[str]:
+    """As extended regular expressions, without their conditions on other lines."""
+    def choices(pattern: str) -> list[str]:
+        inner = re.search(r"\{([^{}]*)\}", pattern)
+        return [one for choice in inner[1].split("|") for one in choices(pattern.replace(inner[0], choice, 1))] if inner else [pattern]
+
+    text = "".join(path.read_text() for path in (JOBS.parent / "src/base/faults").iterdir())
+    lines = re.findall(r"(?m)^(?:proof|fatal|slip|clue|crash|traceback|late|echo): (.*)", text)
+    patterns = {one.split(" ... ")[0].strip("*") for line in lines for one in choices(re.split(" && | !! ", line)[0])}
+    marks = {"*": ".*", "<n>": "[0-9]+", "<a>": "[a-z]+", "<w>": "[^ /]+"}
+    return [re.sub(r"\*|<[naw]>|[][(){}.+?|\\]|(?<=.)\^|\$(?=.)", lambda mark: marks.get(mark[0], "\\" + mark[0]), one) for one in patterns]
+
+
+def logs() -> None:
+    Path("signatures").write_text("\n".join(signatures()) + "\n")
+    chance = random.Random(1)
+    prose = "".join(path.read_text() for path in sorted((JOBS.parent / "src").rglob("*.?pp")))
+    examples = JOBS.parent / "tests/explain/logs"
+    kinds = {
+        "solver": "".join(f"step {step} t = {chance.random():.6f} residual error = {chance.random():.3e}\n" for step in range(10**5)),
+        "alarming but healthy": "".join((examples / f"{number}.log").read_text() for number in range(31, 36)),
+        "source code": prose,
+        "one error over and over": "write: Disk quota exceeded\n",
+    }
+    peers = {"grep -E": ["grep", "-Ei"], "ripgrep": ["rg", "-i", "--no-unicode"]}
+    for kind, text in kinds.items():
+        Path("big.log").write_text(text * (10**9 // len(text)))
+        rows = {f"jobkit explain, {kind}": ["sh", "-c", "ulimit -d 16000; jobkit explain big.log; [ $? -lt 2 ]"], "cat": ["cat", "big.log"]}
+        table(rows, rounds=3)
+        table({name: ["sh", "-c", f"LC_ALL=C {' '.join(peer)} -c -f signatures big.log | cat"]
+               for name, peer in peers.items() if shutil.which(peer[0])}, rounds=1)
+    small = str(examples / "31.log")
+    table({"jobkit explain, 8 lines": ["jobkit", "explain", small],
+           "grep -E": ["sh", "-c", f"LC_ALL=C grep -Eic -f signatures {small} | cat"]}, rounds=5)
+
+
 def files() -> None:
-    random = np.random.default_rng(1)
-    random.integers(0, 10, GIB, dtype=np.uint8).tofile("data.u8")
-    lines = "".join(",".join(map(str, row)) + "\n" for row in random.integers(-50, 1000, (1 << 15, 8))).encode()
+    numbers = np.random.default_rng(1)
+    numbers.integers(0, 10, GIB, dtype=np.uint8).tofile("data.u8")
+    lines = "".join(",".join(map(str, row)) + "\n" for row in numbers.integers(-50, 1000, (1 << 15, 8))).encode()
     Path("data.csv").write_bytes(lines * (GIB // len(lines)))
     Path("small.u8").write_bytes(bytes(range(256)) * 1024)
     rows = {
@@ -130,10 +217,11 @@ def files() -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("shell", "check", "tools", "files"):
+    groups = {group.__name__: group for group in (shell, check, tools, jobs, logs, files)}
+    if len(sys.argv) != 3 or sys.argv[1] not in groups:
         sys.exit(__doc__)
     os.environ["PATH"] = f"{Path(sys.argv[2]).resolve()}:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_STATE_HOME"] = scratch
         os.chdir(scratch)
-        {"shell": shell, "check": check, "tools": tools, "files": files}[sys.argv[1]]()
+        groups[sys.argv[1]]()

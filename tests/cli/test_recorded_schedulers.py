@@ -61,7 +61,7 @@ def test_the_ending_becomes_the_exit_status(user, scheduler, case, log, status, 
 ])
 def test_an_array_fails_if_one_task_does(user, scheduler, case, log):
     ran = run(user, scheduler, [case], [log.format(task) for task in range(1, 5)], 1)
-    assert "task 2, failed" in ran.stderr and len(ran.stdout.splitlines()) == 4
+    assert "point 2, failed" in ran.stderr and len(ran.stdout.splitlines()) == 4
 
 
 def test_torque_job_is_followed_from_running_to_its_end(user):

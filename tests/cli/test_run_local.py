@@ -33,7 +33,7 @@ def test_shell_text_stops_at_the_first_failure(user):
 def test_submit_prints_the_id_alone_and_leaves_a_versioned_record(user):
     assert user.run("jobkit", "submit", "-o", "logs/%x.txt", "--", "echo", "hi").stdout == "1\n"
     [record] = (user.home / ".local/state/jobkit/jobs").glob("*/record.json")
-    assert json.loads(record.read_text()).items() >= {"format": 1, "id": "1", "site": "local"}.items()
+    assert json.loads(record.read_text()).items() >= {"format": 2, "id": "1", "site": "local"}.items()
     log = user.cwd / "logs/echo.txt"
     wait_for(lambda: log.exists() and log.read_text() == "hi\n")
 

@@ -85,7 +85,7 @@ def test_the_job_starts_and_logs_in_an_oddly_named_directory(cluster, name):
 def test_a_sweep_is_one_array_and_fails_if_a_task_does(cluster):
     cluster.write("s.toml", toml(run="echo {v}; [[ {v} != b ]]", sweep={"v": ["a a", "b", "$c"]}))
     ran = cluster.run("jobkit", "run", "s.toml", status=1)
-    assert sorted(ran.stdout.splitlines()) == ["[0] a a", "[1] b", "[2] $c"] and "task 1, failed" in ran.stderr
+    assert sorted(ran.stdout.splitlines()) == ["[0] a a", "[1] b", "[2] $c"] and "point 1, failed" in ran.stderr
 
 
 def test_a_script_saved_on_windows_is_submitted_as_a_cleaned_copy(cluster):
@@ -98,10 +98,10 @@ def test_a_script_saved_on_windows_is_submitted_as_a_cleaned_copy(cluster):
 def test_ctrl_c_leaves_the_job_alone_and_says_how_to_cancel_it(cluster):
     running = cluster.start("jobkit", "run", "--directive=--hold", "--", "true")
     job = running.stderr.readline().split()[3]
-    assert "is queued (JobHeldUser)" in running.stderr.readline()
+    assert "is queued: you have put it on hold" in running.stderr.readline()
     running.send_signal(signal.SIGINT)
     assert running.wait(30) == 130
-    assert f"scancel {job}" in running.stderr.read()
+    assert f"jobkit cancel {job}" in running.stderr.read()
     assert "JobState=PENDING" in shown(cluster, job)
 
 
