@@ -46,23 +46,24 @@ std::optional<std::size_t> end_of_match(std::string_view piece, std::string_view
 } // namespace
 
 void normalise(std::string_view text, std::string& plain) {
-    plain.clear();
+    plain.resize(2 * text.size());
+    char* const first = plain.data();
+    char* end = first;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char character = text[at];
-        if (character == '\x1B' && text.substr(at + 1).starts_with('[')) {
+        if (static_cast<unsigned char>(character) > ' ') {
+            *end++ = character >= 'A' && character <= 'Z' ? static_cast<char>(character | ' ') : character;
+        } else if (character == '\x1B' && text.substr(at + 1).starts_with('[')) {
             at = std::min(text.find_first_not_of("0123456789;", at + 2), text.size());
-        } else if (static_cast<unsigned char>(character) > ' ') {
-            plain.push_back(character >= 'A' && character <= 'Z' ? static_cast<char>(character | ' ') : character);
         } else if (character == '\r' && at + 1 < text.size() && (text[at + 1] == ':' || text[at + 1] == '\'')) {
             // Some shells print the name of a command with its carriage return.
-            plain += "^m";
-        } else if (!plain.empty() && plain.back() != ' ') {
-            plain.push_back(' ');
+            *end++ = '^';
+            *end++ = 'm';
+        } else if (end != first && end[-1] != ' ') {
+            *end++ = ' ';
         }
     }
-    if (plain.ends_with(' ')) {
-        plain.pop_back();
-    }
+    plain.resize(end - first - (end != first && end[-1] == ' ' ? 1 : 0));
 }
 
 Strings expand_choices(std::string_view pattern) {

@@ -79,13 +79,24 @@ class Scanner {
     /// Each call goes on where the last one stopped.
     void search(const Sieve& sieve, std::string_view text, std::size_t from, std::size_t to, bool is_last) {
         counted_ = from;
-        for (Tally& tally : tallies_) {
-            tally.in_chunk = 0;
+        ++chunk_;
+        sieve.search(text, from, to, finds_);
+        for (const auto& [signatures, offset] : finds_) {
+            std::optional<std::string_view> line;
+            for (const std::uint32_t number : *signatures) {
+                Tally& tally = tallies_[number];
+                tally.in_chunk = std::exchange(tally.chunk, chunk_) == chunk_ ? tally.in_chunk : 0;
+                // A line that comes a million times is looked at only a few times in each chunk.
+                if (tally.in_chunk >= kept_hits && !is_last) {
+                    continue;
+                }
+                if (!line) {
+                    line = line_around(text, offset + 1);
+                    normalise(*line, plain_);
+                }
+                examine(number, text, *line, offset);
+            }
         }
-        // A line that comes a million times is looked at only a few times in each chunk.
-        sieve.search(
-            text, from, to, [&](std::size_t signature) { return is_last || tallies_[signature].in_chunk < kept_hits; },
-            [&](std::size_t signature, std::size_t at) { examine(signature, text, at + 1); });
         count_to(text, to);
     }
 
@@ -102,6 +113,7 @@ class Scanner {
   private:
     struct Tally {
         std::vector<Hit> hits;
+        std::size_t chunk = 0;
         std::size_t in_chunk = 0;
         std::uint64_t excepted_shape = 0;
     };
@@ -134,11 +146,10 @@ class Scanner {
                (lists(signature.fault) || (signature.sign != Sign::proof && lists("")));
     }
 
-    void examine(std::size_t number, std::string_view text, std::size_t at) {
+    /// `plain_` has the line, and `at` is where its literal starts.
+    void examine(std::size_t number, std::string_view text, std::string_view line, std::size_t at) {
         const Signature& signature = known_.all[number];
         Tally& tally = tallies_[number];
-        std::string_view line = line_around(text, at);
-        normalise(line, plain_);
         if (!fits(signature, text, line)) {
             return;
         }
@@ -149,7 +160,7 @@ class Scanner {
             return;
         }
         if (signature.sign == Sign::traceback) {
-            line = end_of_traceback(text, line, at - 1 - (line.data() - text.data()));
+            line = end_of_traceback(text, line, at - (line.data() - text.data()));
             normalise(line, plain_);
             if (is_excepted(signature, text, line)) {
                 return;
@@ -171,6 +182,8 @@ class Scanner {
     /// The number of the line that `counted_` is in. The buffer starts with a line feed of ours.
     std::int64_t line_ = 0;
     std::size_t counted_ = 0;
+    std::size_t chunk_ = 0;
+    std::vector<Sieve::Find> finds_;
     std::string plain_;
     std::string passage_;
 };
@@ -191,7 +204,8 @@ Result<Scan> scan_log(const Path& file) {
     static const Sieve usual_sieve(signatures().all, {});
     const Descriptor log = Descriptor::open(file, O_RDONLY);
     // The line feed lets a pattern with ^ find the first line.
-    std::string buffer(chunk_size + 2 * margin + Sieve::step, '\n');
+    std::string padded(chunk_size + 2 * margin + 2 * Sieve::overreach, '\n');
+    char* const buffer = &padded[Sieve::overreach];
     std::size_t size = 1;
     std::optional<Sieve> fitted_sieve;
     Scanner scanner;
@@ -205,7 +219,7 @@ Result<Scan> scan_log(const Path& file) {
         if (got < 0) {
             return cannot_read(file);
         }
-        const std::string_view text(buffer.data(), size);
+        const std::string_view text(buffer, size);
         TRY(from == 0 ? require_text(text.substr(1), file) : Status{});
         if (got == 0) {
             scanner.search(fitted_sieve ? *fitted_sieve : usual_sieve, text, from, size, true);
@@ -222,7 +236,7 @@ Result<Scan> scan_log(const Path& file) {
             fitted_sieve.emplace(signatures().all, text.substr(chunk_size));
         }
         scanner.search(fitted_sieve ? *fitted_sieve : usual_sieve, text, from, size - margin, false);
-        std::copy(text.end() - 2 * margin, text.end(), buffer.begin());
+        std::copy(text.end() - 2 * margin, text.end(), buffer);
         size = 2 * margin;
     }
 }

@@ -182,7 +182,7 @@ def logs() -> None:
         "source code": prose,
         "one error over and over": "write: Disk quota exceeded\n",
     }
-    peers = {"grep -E": ["grep", "-Ei"], "ripgrep": ["rg", "-i", "--no-unicode"]}
+    peers = {"grep -E": ["grep", "-Ei"], "ripgrep": ["rg", "-i", "--dfa-size-limit", "1G"]}
     for kind, text in kinds.items():
         Path("big.log").write_text(text * (10**9 // len(text)))
         rows = {f"jobkit explain, {kind}": ["sh", "-c", "ulimit -d 16000; jobkit explain big.log; [ $? -lt 2 ]"], "cat": ["cat", "big.log"]}
