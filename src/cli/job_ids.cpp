@@ -3,6 +3,7 @@
 #include "check/cluster.hpp"
 #include "site/choose.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -41,29 +42,35 @@ int for_each_input(const Strings& inputs, Report& report, const std::function<Re
     return first;
 }
 
-Json as_json(const Summary& job) {
-    Json counts = Json::object();
+void append_json(const Summary& job, std::string& text) {
+    const auto quoted = [](std::string_view value) {
+        return value.empty() || is_word(value, " ._-:()[]")
+                   ? fmt::format("\"{}\"", value)
+                   : Json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+    };
+    const auto out = std::back_inserter(text);
+    fmt::format_to(
+        out,
+        R"({{"id":{},"ids":[{}],"name":{},"scheduler":{},"state":"{}","exit_status":{},"detail":{},"points":{},)"
+        R"("submitted":"{}","expected_start":{},"seconds":{},"counts":)",
+        quoted(job.id()), job.ids.empty() ? "" : replace_all(quoted(job.ids), " ", R"(",")"), quoted(job.name),
+        quoted(job.scheduler), name_of(job.outcome()),
+        job.exit_status && job.has_ended() ? std::to_string(*job.exit_status) : "null", quoted(job.detail),
+        job.points(), utc_text(job.submitted), job.expected_start > 0 ? quoted(utc_text(job.expected_start)) : "null",
+        job.seconds < 0 ? "null" : fmt::format("{}", std::round(job.seconds * 1e3) / 1e3));
     for (std::size_t outcome = 0; outcome < outcome_names.size(); ++outcome) {
-        counts[std::string(outcome_names.at(outcome))] = job.counts.at(outcome);
+        text.append(outcome == 0 ? "{\"" : ",\"")
+            .append(outcome_names.at(outcome))
+            .append("\":")
+            .append(std::to_string(job.counts.at(outcome)));
     }
-    Json json = Json::object();
-    // Without the search for each key that operator[] would make: there may be many thousand jobs.
-    auto& entries = json.get_ref<Json::object_t&>();
-    entries.reserve(12);
-    const auto add = [&](const char* key, Json value) { entries.emplace_back(key, std::move(value)); };
-    add("id", job.id());
-    add("ids", fields(job.ids, " "));
-    add("name", job.name);
-    add("scheduler", job.scheduler);
-    add("state", name_of(job.outcome()));
-    add("exit_status", job.exit_status && job.has_ended() ? Json(*job.exit_status) : Json());
-    add("detail", job.detail);
-    add("points", job.points());
-    add("counts", std::move(counts));
-    add("submitted", utc_text(job.submitted));
-    add("expected_start", job.expected_start > 0 ? Json(utc_text(job.expected_start)) : Json());
-    add("seconds", job.seconds < 0 ? Json() : Json(std::round(job.seconds * 1e3) / 1e3));
-    return json;
+    text += "}}";
+}
+
+Json as_json(const Summary& job) {
+    std::string text;
+    append_json(job, text);
+    return Json::parse(text);
 }
 
 std::string as_table(const std::vector<Strings>& rows) {

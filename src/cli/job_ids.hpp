@@ -19,6 +19,8 @@ Result<Search> search_for(const Arguments& arguments, const Environment& environ
 int for_each_input(const Strings& inputs, Report& report, const std::function<Result<int>(const std::string&)>& one);
 
 Json as_json(const Summary& job);
+/// The same as text. For ten thousand jobs, building a tree would take longer than all the rest.
+void append_json(const Summary& job, std::string& text);
 
 /// Columns as wide as their widest cell.
 std::string as_table(const std::vector<Strings>& rows);

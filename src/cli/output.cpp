@@ -99,7 +99,9 @@ void Report::end_object() {
     for (const Finding& finding : std::exchange(findings_, {})) {
         findings.push_back(as_json(finding));
     }
-    write(stdout, std::exchange(json(), Json::object()).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+    std::string object =
+        std::exchange(json(), Json::object()).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    write(stdout, object.insert(1, std::exchange(first_members_, {})));
 }
 
 int Report::finish(const Result<int>& outcome) {

@@ -40,6 +40,8 @@ class Report final : public Observer {
     void print(std::string_view text) const;
     /// The same answer for JSON. Text leaves it out.
     Json& json();
+    /// Members that are JSON text already, with a comma after each.
+    void start_object_with(std::string members) { first_members_ = std::move(members); }
     /// Adds `value` under `key` for JSON, and prints it as a line otherwise.
     void answer(const std::string& key, const std::string& value);
 
@@ -53,6 +55,7 @@ class Report final : public Observer {
     bool allows_colour_;
     bool is_json_ = false;
     std::unique_ptr<Json> json_;
+    std::string first_members_;
     Findings findings_;
 };
 

@@ -26,7 +26,7 @@ std::string as_text(const Results& results) {
         }
         rows.front().push_back(name);
         for (std::size_t row = 0; row < results.rows.size(); ++row) {
-            rows[row + 1].push_back(printable(results.rows[row].cells[column].text));
+            rows[row + 1].push_back(printable(results.rows[row].cells[column].shown()));
         }
     }
     return as_table(rows) + (constants.empty() ? "" : "at every point: " + join(constants, ", ") + "\n") +
@@ -70,10 +70,7 @@ Result<int> report_job(const Arguments& arguments, const Environment& environmen
     if (file.empty()) {
         report.print(text);
     } else {
-        TRY(!is_present(file)                                  ? write_file(file, text)
-            : stamp_of(file)                                   ? replace_file(file, text)
-            : Descriptor::open(file, O_WRONLY).write_all(text) ? Status{}
-                                                               : cannot_write(file));
+        TRY(Descriptor::open(file, O_WRONLY | O_CREAT | O_TRUNC).write_all(text) ? Status{} : cannot_write(file));
         report.progress("wrote " + printable(file));
     }
     return exit_fine;

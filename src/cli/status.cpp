@@ -3,7 +3,6 @@
 #include "records/overview.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -80,10 +79,11 @@ void show(const std::vector<Summary>& jobs, bool shows_all, Report& report) {
         report.print(job_table(jobs, shows_all));
         return;
     }
-    Json& listed = report.json()["jobs"] = Json::array();
+    std::string listed = R"("jobs":[)";
     for (const Summary& job : jobs) {
-        listed.push_back(as_json(job));
+        append_json(job, listed.append(&job == jobs.data() ? "" : ","));
     }
+    report.start_object_with(std::move(listed) + "],");
 }
 
 Result<int> show_status(const Arguments& arguments, const Environment& environment, Report& report) {

@@ -83,7 +83,7 @@ bool says_farewell(const Scan& log) {
 }
 
 /// Whether the program went on to do its work all the same.
-bool was_survived(const Event& event, const Circumstances& known) {
+bool was_survived(const Event& event, const Events& all, const Circumstances& known) {
     if (event.is({Sign::proof}) || event.log == nullptr) {
         return false;
     }
@@ -91,7 +91,11 @@ bool was_survived(const Event& event, const Circumstances& known) {
         return true;
     }
     return known.has_failed != true && event.is({Sign::fatal, Sign::late, Sign::clue}) &&
-           event.lines_after() > after_clue && says_farewell(*event.log);
+           event.lines_after() > after_clue && says_farewell(*event.log) &&
+           // A script's last echo says nothing of a program that died there.
+           std::ranges::none_of(all, [&](const Event& other) {
+               return other.is({Sign::crash, Sign::echo}) && std::abs(other.place - event.place) <= same_message;
+           });
 }
 
 /// Those that belong to the failure at the end of the logs. Empty if nothing shows one.
@@ -264,7 +268,7 @@ bool explains(std::string_view cause, std::string_view effect) {
 Findings judge(const std::vector<Scan>& logs, const Circumstances& circumstances) {
     const Events all = events_of(logs, circumstances);
     Events events = all;
-    std::erase_if(events, [&](const Event& event) { return was_survived(event, circumstances); });
+    std::erase_if(events, [&](const Event& event) { return was_survived(event, all, circumstances); });
     const Events failure = last_failure(events, circumstances);
     const Event* root = failure.empty() ? nullptr : likeliest(failure);
     if (const Event* proof = first_of(events, {Sign::proof});

@@ -100,7 +100,7 @@ std::string scaling_figures(const Results& results) {
     speedup->ideal = {"ideal", {{base, 1}, {most, most / base}}};
     efficiency->ideal = {"ideal", {{base, 1}, {most, 1}}};
     speedup->starts_at_zero = efficiency->starts_at_zero = true;
-    return figure(speedup, "Speed-up", "times as fast as " + speedup->ticks.at(base)) +
+    return figure(speedup, "Speed-up", fmt::format("against {}={}", speedup->x_title, speedup->ticks.at(base))) +
            figure(efficiency, "Efficiency", "speed-up / ideal");
 }
 
@@ -111,7 +111,7 @@ std::string figures(const Results& results) {
     for (std::size_t axis = 0; axis < results.axes.size(); ++axis) {
         if (results.axes[axis].values.size() > 1) {
             html += figure(plot_of(results, axis, &Row::seconds), "Run time",
-                           fmt::format("seconds (from {})", results.measure));
+                           results.measure == "seconds" ? "seconds" : fmt::format("seconds, from {}", results.measure));
             html += axis == results.scaled ? scaling_figures(results) : "";
             main_axis = main_axis.value_or(axis);
         }
@@ -141,7 +141,7 @@ std::string table(const Results& results) {
     for (const Row& row : results.rows) {
         html += row.has_succeeded ? "</tr>\n<tr>" : "</tr>\n<tr class=\"amiss\">";
         for (const Cell& cell : row.cells) {
-            html += fmt::format("<td{}>{}</td>", cell.number ? R"( class="number")" : "", html_text(cell.text));
+            html += fmt::format("<td{}>{}</td>", cell.number ? R"( class="number")" : "", html_text(cell.shown()));
         }
     }
     return html + "</tr>";

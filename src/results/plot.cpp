@@ -124,7 +124,7 @@ std::string as_figure(const Plot& plot) {
     // A ruler's marks are left evenly spaced, and a speed-up needs its ideal line straight.
     const double second = plot.ticks.size() > 1 ? std::next(plot.ticks.begin())->first : last;
     const bool is_x_logarithmic = !plot.has_categories && !plot.starts_at_zero && first > 0 && last >= 8 * first &&
-                                  (second - first) * static_cast<double>(plot.ticks.size()) < 0.6 * (last - first);
+                                  (second - first) * static_cast<double>(plot.ticks.size() - 1) < 0.7 * (last - first);
     const std::vector<double> ticks = y_ticks(least, most, is_y_logarithmic);
     const Scale x{first, last, is_x_logarithmic, left + 16, right - 16};
     const Scale y{ticks.front(), ticks.back(), is_y_logarithmic, bottom, top};

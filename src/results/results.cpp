@@ -122,6 +122,11 @@ std::string csv_field(const Cell& cell) {
 
 } // namespace
 
+std::string Cell::shown() const {
+    constexpr std::size_t longest = 8;
+    return number && text.size() > longest && contains(text, ".") ? fmt::format("{:.5g}", *number) : text;
+}
+
 std::optional<double> magnitude_of(const std::string& value) {
     const std::string text = lower(value.substr(value.rfind(':') + 1));
     char* end = nullptr;

@@ -9,6 +9,9 @@ struct Cell {
     std::string text;
     /// Set for what was measured. Swept values are text, whatever they look like.
     std::optional<double> number;
+
+    /// For people: a long fraction has five digits.
+    std::string shown() const;
 };
 
 struct Row {

@@ -1,9 +1,9 @@
 #include "sys/moment.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <array>
-#include <cmath>
+#include <chrono>
 #include <ctime>
 
 namespace jobkit {
@@ -27,8 +27,12 @@ Moment parse_moment(std::string_view text) {
 }
 
 std::string utc_text(Moment moment) {
-    return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", fmt::gmtime(static_cast<std::time_t>(moment)),
-                       static_cast<int>(std::fmod(moment, 1) * 1e6));
+    const auto seconds = static_cast<std::time_t>(moment);
+    std::tm parts{};
+    ::gmtime_r(&seconds, &parts);
+    return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
+                       parts.tm_hour, parts.tm_min, parts.tm_sec,
+                       static_cast<int>((moment - static_cast<Moment>(seconds)) * 1e6));
 }
 
 std::string local_text(Moment moment, const char* format) {
