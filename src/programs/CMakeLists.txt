@@ -24,6 +24,7 @@ function(turn_off program missing)
 endfunction()
 
 include(cmake/cuda.cmake)
+include(cmake/libraries.cmake)
 add_subdirectory(gpu_add)
 add_subdirectory(count3s)
 

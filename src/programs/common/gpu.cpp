@@ -6,10 +6,6 @@
 namespace gpu {
 namespace {
 
-std::string version_text(int version) {
-    return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
-
 cudaDeviceProp current_device() {
     int device = 0;
     cudaDeviceProp properties{};
@@ -62,6 +58,10 @@ std::string describe(cudaError_t status) {
 }
 
 } // namespace
+
+std::string version_text(int version) {
+    return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
 
 void check(cudaError_t status) {
     if (status != cudaSuccess) {

@@ -1,21 +1,4 @@
-set(MPI_CXX_SKIP_MPICXX ON)
-# The first on PATH is the loaded module's. FindMPI would take the one beside mpiexec, which may be the system's.
-find_program(MPI_CXX_COMPILER mpicxx NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
-find_package(MPI QUIET COMPONENTS CXX)
-find_package(OpenMP QUIET COMPONENTS CXX)
-# jobkit passes its own copy through CMAKE_INCLUDE_PATH. A built checkout has one too, for plain sbatch and qsub.
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${PROJECT_SOURCE_DIR}/../../build/include")
-
-set(missing "")
-if(NOT MPI_CXX_FOUND)
-  list(APPEND missing "MPI (mpicxx on PATH)")
-endif()
-if(NOT OpenMP_CXX_FOUND)
-  list(APPEND missing "a compiler with OpenMP")
-endif()
-if(NOT CLI11_INCLUDE_DIR)
-  list(APPEND missing "the CLI11 headers, which jobkit build and env/quickstart supply")
-endif()
+set(missing ${missing_mpi} ${missing_openmp} ${missing_cli11})
 if(missing)
   turn_off(count3s "${missing}")
   return()
@@ -45,8 +28,8 @@ else()
   target_sources(count3s_core PRIVATE no_gpu_counter.cpp)
 endif()
 
-add_executable(count3s main.cpp options.cpp report.cpp world.cpp)
+add_executable(count3s main.cpp options.cpp report.cpp)
 target_include_directories(count3s SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")
-target_link_libraries(count3s PRIVATE count3s_core MPI::MPI_CXX)
+target_link_libraries(count3s PRIVATE count3s_core mpi_world)
 # Optimising the option parser would double the time that a job spends building.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -5,16 +5,6 @@
 namespace count3s {
 namespace {
 
-struct FreePinned {
-    void operator()(void* memory) const { cudaFreeHost(memory); }
-};
-
-std::unique_ptr<unsigned char, FreePinned> allocate_pinned(std::size_t bytes) {
-    void* memory = nullptr;
-    gpu::check(cudaMallocHost(&memory, bytes));
-    return std::unique_ptr<unsigned char, FreePinned>(static_cast<unsigned char*>(memory));
-}
-
 class GpuCounter final : public Counter {
   public:
     GpuCounter(const Needle& needle, int rank_on_node)
@@ -46,7 +36,7 @@ class GpuCounter final : public Counter {
 
     std::uint64_t count_file(const DataFile& file, Share share) override {
         constexpr std::size_t piece_bytes = 4 << 20;
-        const auto on_host = allocate_pinned(piece_bytes + 2 * text_margin);
+        const auto on_host = gpu::allocate_pinned(piece_bytes + 2 * text_margin);
         const auto on_device = gpu::allocate<unsigned char>(piece_bytes + 2 * text_margin);
         std::uint64_t matches = 0;
         for (std::uint64_t at = share.begin; at < share.end; at += piece_bytes) {

@@ -1,15 +1,10 @@
 // What is counted, in terms that the CPU and the GPU code share. nvcc reads this as C++14.
 #pragma once
 
+#include "common/random.hpp"
+
 #include <cstddef>
 #include <cstdint>
-
-// `static` keeps a copy compiled for a wide vector unit from being linked into the others.
-#ifdef __CUDACC__
-#define ON_CPU_AND_GPU static inline __host__ __device__
-#else
-#define ON_CPU_AND_GPU static inline
-#endif
 
 namespace count3s {
 
@@ -33,10 +28,7 @@ constexpr unsigned digits_per_draw = 8;
 /// Generated items 8*index to 8*index+7, a digit in each byte: SplitMix64, scaled byte by byte to 0-9.
 /// It depends on the position alone, so any split of the work makes the same data.
 ON_CPU_AND_GPU std::uint64_t draw_digits(std::uint64_t seed, std::uint64_t index) {
-    std::uint64_t bits = seed + (index + 1) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    bits ^= bits >> 31;
+    const std::uint64_t bits = split_mix(seed, index);
     const std::uint64_t even = 0x00FF00FF00FF00FF;
     return (((bits & even) * 10 >> 8) & even) | (((bits >> 8) & even) * 10 & ~even);
 }

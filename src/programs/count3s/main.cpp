@@ -1,13 +1,14 @@
+#include "common/world.hpp"
 #include "count3s/counter.hpp"
 #include "count3s/options.hpp"
 #include "count3s/report.hpp"
-#include "count3s/world.hpp"
 
 #include <chrono>
-#include <iostream>
 
 namespace count3s {
 namespace {
+
+using parallel::World;
 
 /// The most generated data that a rank holds at once.
 constexpr std::uint64_t batch_bytes = std::uint64_t{1} << 30;
@@ -45,14 +46,6 @@ class Stopwatch {
     const World& world_;
     std::vector<double> seconds_;
 };
-
-void print(const World& world, const std::string& text) {
-    world.together([&] {
-        if (world.rank() == 0 && !(std::cout << text << std::flush)) {
-            throw std::runtime_error("cannot write to standard output");
-        }
-    });
-}
 
 Report count(const World& world, const Options& options) {
     std::optional<DataFile> file;
@@ -96,19 +89,19 @@ Report count(const World& world, const Options& options) {
 } // namespace count3s
 
 int main(int argc, char** argv) {
-    const count3s::World world;
+    const parallel::World world("count3s");
     try {
         world.require_joined();
         count3s::Options options;
         world.together([&] { options = count3s::parse_options(argc, argv); });
         if (options.help) {
-            count3s::print(world, *options.help);
+            world.print(*options.help);
             return 0;
         }
         const count3s::Report report = count3s::count(world, options);
-        count3s::print(world, options.json ? report.json() : report.text());
+        world.print(options.json ? report.json() : report.text());
         return 0;
-    } catch (const count3s::Stopped& stopped) {
+    } catch (const parallel::Stopped& stopped) {
         return stopped.exit_status;
     }
 }

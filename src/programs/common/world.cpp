@@ -1,4 +1,4 @@
-#include "count3s/world.hpp"
+#include "common/world.hpp"
 
 #include <mpi.h>
 #include <omp.h>
@@ -13,11 +13,11 @@
 #include <stdexcept>
 #include <string>
 
-namespace count3s {
+namespace parallel {
 namespace {
 
 /// The number in the first of these variables that is set.
-std::optional<int> number_in(std::initializer_list<const char*> variables) {
+std::optional<int> number_in(const std::vector<const char*>& variables) {
     for (const char* variable : variables) {
         if (const char* text = std::getenv(variable)) {
             return static_cast<int>(std::strtol(text, nullptr, 10));
@@ -26,15 +26,20 @@ std::optional<int> number_in(std::initializer_list<const char*> variables) {
     return std::nullopt;
 }
 
+constexpr std::array rank_variables{
+    "OMPI_COMM_WORLD_RANK", "PMI_RANK",       "PMIX_RANK",    "PMI_ID",   "MV2_COMM_WORLD_RANK",
+    "MPIRUN_RANK",          "MPI_RANKID",     "MPT_MPI_RANK", "MPI_RANK", "ALPS_APP_PE",
+    "PALS_RANKID",          "FLUX_TASK_RANK", "MP_CHILD"};
+
 // srun comes last: under mpirun its variables describe mpirun's daemons.
 std::optional<int> launched_rank() {
-    if (const auto rank = number_in({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PMI_ID", "MV2_COMM_WORLD_RANK",
-                                     "MPIRUN_RANK", "MPI_RANKID", "MPT_MPI_RANK", "MPI_RANK", "ALPS_APP_PE",
-                                     "PALS_RANKID", "FLUX_TASK_RANK", "MP_CHILD"})) {
+    if (const auto rank = number_in({rank_variables.begin(), rank_variables.end()})) {
         return rank;
     }
     return number_in({"SLURM_STEP_NUM_TASKS"}) > 1 ? number_in({"SLURM_PROCID"}) : std::nullopt;
 }
+
+} // namespace
 
 std::string host_name() {
     std::array<char, 256> name{};
@@ -42,9 +47,13 @@ std::string host_name() {
     return name.data();
 }
 
-} // namespace
+std::vector<std::string> launcher_variables() {
+    std::vector<std::string> names(rank_variables.begin(), rank_variables.end());
+    names.emplace_back("SLURM_STEP_NUM_TASKS");
+    return names;
+}
 
-World::World() : uses_mpi_(launched_rank().has_value()) {
+World::World(std::string program) : program_(std::move(program)), uses_mpi_(launched_rank().has_value()) {
     if (uses_mpi_) {
         int provided = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -88,7 +97,7 @@ void World::require_joined() const {
     const int launched = number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1);
     if (uses_mpi_ && ranks_ == 1 && launched > 1) {
         if (launched_rank() == 0) {
-            std::cerr << "count3s: " + std::to_string(launched) +
+            std::cerr << program_ + ": " + std::to_string(launched) +
                              " ranks were started, but each is alone: the launcher does not belong to the MPI that "
                              "this was built with. Use that MPI's mpirun, or srun --mpi=pmix\n";
         }
@@ -118,7 +127,7 @@ void World::together(const std::function<void()>& step) const {
         return;
     }
     if (verdict.failed_rank == rank_) {
-        std::cerr << "count3s: " + message + "\n";
+        std::cerr << program_ + ": " + message + "\n";
     }
     // The launcher kills everything at the first exit, so nobody leaves before the message is out.
     sum(0);
@@ -139,4 +148,28 @@ void World::keep_largest(std::vector<double>& values) const {
     }
 }
 
-} // namespace count3s
+std::vector<std::string> World::gather(const std::string& text) const {
+    std::vector<std::string> texts(ranks_, text);
+    if (uses_mpi_) {
+        int longest = static_cast<int>(text.size()) + 1;
+        MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+        const std::size_t room = longest;
+        std::vector<char> all(room * ranks_);
+        text.copy(&all[room * rank_], text.size());
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, all.data(), longest, MPI_CHAR, MPI_COMM_WORLD);
+        for (int rank = 0; rank < ranks_; ++rank) {
+            texts[rank] = &all[room * rank];
+        }
+    }
+    return texts;
+}
+
+void World::print(const std::string& text) const {
+    together([&] {
+        if (rank_ == 0 && !(std::cout << text << std::flush)) {
+            throw std::runtime_error("cannot write to standard output");
+        }
+    });
+}
+
+} // namespace parallel
