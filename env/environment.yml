@@ -18,4 +18,5 @@ dependencies:
   - gmock
   - rapidcheck
   - numpy
+  - scipy
   - pytest
