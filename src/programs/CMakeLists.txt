@@ -28,6 +28,7 @@ include(cmake/libraries.cmake)
 add_subdirectory(gpu_add)
 add_subdirectory(count3s)
 add_subdirectory(gpu_bench)
+add_subdirectory(selftest)
 
 option(COUNT3S_BENCHMARKS "Build tests/bench too, from a full checkout" OFF)
 if(COUNT3S_BENCHMARKS AND TARGET count3s_core)

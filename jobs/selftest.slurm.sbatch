@@ -1,0 +1,43 @@
+#!/bin/bash
+#SBATCH --job-name=selftest
+#SBATCH --time=00:20:00
+#SBATCH --nodes=1
+#SBATCH --ntasks=1
+#SBATCH --cpus-per-task=2
+#SBATCH --mem=4G
+#SBATCH --output=selftest-%j.out
+#SBATCH --gres=gpu:1
+
+# A batch shell may lack the module command.
+for init in "$MODULESHOME/init/bash" /etc/profile.d/{lmod,z00_lmod,modules}.sh; do
+    # shellcheck source=/dev/null
+    command -v module >/dev/null || [[ ! -r $init ]] || source "$init"
+done
+
+set -eo pipefail
+jobkit_build=''
+trap 'rm -rf "$jobkit_build" || true' EXIT
+
+if module is-avail gcc 2>/dev/null; then module load gcc
+elif module is-avail GCC 2>/dev/null; then module load GCC; fi
+if module is-avail cmake 2>/dev/null; then module load cmake
+elif module is-avail CMake 2>/dev/null; then module load CMake; fi
+if module is-avail cuda 2>/dev/null; then module load cuda
+elif module is-avail CUDA 2>/dev/null; then module load CUDA; fi
+if module is-avail openmpi 2>/dev/null; then module load openmpi
+elif module is-avail OpenMPI 2>/dev/null; then module load OpenMPI
+elif module is-avail mpi 2>/dev/null; then module load mpi; fi
+
+export OMP_NUM_THREADS="${SLURM_CPUS_PER_TASK:-2}"
+
+# Built where every node of the job can see it.
+jobkit_source=src/programs
+[[ -f $jobkit_source/CMakeLists.txt ]] || jobkit_source=../src/programs # from the job file's folder
+jobkit_build=$(mktemp -d "$PWD/.jobkit-build.XXXXXX")
+{
+    cmake -S "$jobkit_source" -B "$jobkit_build" -DCMAKE_BUILD_TYPE=Release &&
+        cmake --build "$jobkit_build" --target selftest --parallel 2
+} >"$jobkit_build/log" 2>&1 || { cat "$jobkit_build/log"; false; }
+PATH=$(find "$jobkit_build" -name CMakeFiles -prune -o -type f -executable -printf %h:)$PATH
+
+selftest
