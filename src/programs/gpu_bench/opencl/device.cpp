@@ -13,7 +13,7 @@ auto make(Release release, Create create, Arguments... arguments) {
     cl_int status = CL_SUCCESS;
     auto* made = create(arguments..., &status);
     check(status);
-    return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, release);
+    return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, std::move(release));
 }
 
 cl_mem memory(const Buffer& buffer) {

@@ -11,7 +11,7 @@ struct Prices {
 
 /// Black and Scholes's formula for European options, in double precision.
 inline Prices option_prices(double spot, double strike, double years, double rate, double volatility) {
-    const auto normal_cdf = [](double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; };
+    const auto normal_cdf = [](double x) { return std::erfc(-x * M_SQRT1_2) / 2; };
     const double deviation = volatility * std::sqrt(years);
     const double d1 = (std::log(spot / strike) + (rate + volatility * volatility / 2) * years) / deviation;
     const double d2 = d1 - deviation;
