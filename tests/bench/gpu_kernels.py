@@ -16,9 +16,9 @@ import cupy
 import cupyx.scipy.ndimage
 import cupyx.scipy.special
 
-SIZES = [2**10, 100_003, 2**20, 12_345_679, 2**26, 300_000_007, 2**30]
+SIZES = [2**10, 100_003, 12_345_679, 2**26, 2**30]
 # The kernel's work grows with the mask below 15, and from there with mask % 15, log(mask) and the tiles' overlap.
-MASKS = [3, 8, 14, 15, 31, 100, 255, 509, 764, 1019, 1023]
+MASKS = [3, 14, 31, 100, 255, 509, 1019, 1023]
 
 Row = dict[str, float]
 
@@ -73,7 +73,7 @@ def arrays() -> None:
     heading("Kernel", "Size", "µs", "GB/s", "Of the peer", "OpenCL, of CUDA")
     for kernel, peer in (("copy", "memcpy"), ("add", "thrust"), ("reduce", "cub")):
         beside_peer(kernel, peer, SIZES)
-    beside_peer("matvec", "cublas", [32, 1021, 5003, 8192, 16_384, 23_001, 32_768])
+    beside_peer("matvec", "cublas", [32, 1021, 5003, 16_384, 23_001, 32_768])
     heading("From the host, 256 MiB", "Pinned, GB/s", "Pageable, GB/s")
     for backend in ("cuda", "opencl"):
         rows = bench("copy", 2**26, "--variant", "from-host,from-pageable", "--runs", 7, backend=backend)
@@ -82,7 +82,7 @@ def arrays() -> None:
 
 def matrices() -> None:
     heading("Side", "cuBLAS, TFLOP/s", "Tiled, CUDA", "Tiled, OpenCL")
-    for side in (1024, 3001, 4096):
+    for side in (1021, 4096):
         rows = [*bench("matmul", side, "--variant", "all").values(), *bench("matmul", side, backend="opencl").values()]
         line(f"{side:,}", *(f"{row['gflop_per_s'] / 1000:.1f}" for row in rows))
 
