@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """gpu-bench beside its peers, as Markdown tables. Needs an NVIDIA GPU with 32 GB, and CuPy.
 
-    gpu_kernels.py BIN [TABLE...]     TABLE is one of arrays, matrices, erosion, libraries, options; by default all
+    gpu_kernels.py BIN [TABLE...]     TABLE is one of arrays, erosion, options, matrices, libraries; by default all
 """
 import json
 import os
@@ -133,7 +133,7 @@ def options() -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (arrays, matrices, erosion, libraries, options)}
+    tables = {table.__name__: table for table in (arrays, erosion, options, matrices, libraries)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(tables):
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as vendors:
