@@ -23,10 +23,12 @@ def opencl_settings(tmp_path_factory):
 
 
 @pytest.fixture
-def user(user, opencl_settings):
+def user(user, opencl_settings, request):
     user.env.update(opencl_settings)
-    if not (user.bin / "gpu-bench").exists() or user.run("gpu-bench", "query", status=None).returncode != 0:
-        pytest.skip("needs gpu-bench and a device for it")
+    if request.node.get_closest_marker("gpu"):
+        return user
+    if not (user.bin / "gpu-bench").exists() or user.run("gpu-bench", "query", *OPENCL, status=None).returncode != 0:
+        pytest.skip("needs gpu-bench and an OpenCL device")
     return user
 
 
@@ -223,7 +225,8 @@ def test_a_back_end_without_a_device_is_never_replaced_by_the_other(user):
 
 @pytest.mark.parametrize("arguments, message", [
     ("", "KERNEL is required"), ("sort", "sort not in"), ("add --size -1", "--size"), ("add --size 4GB", "elements"),
-    ("add --runs 0", "--runs"), ("add --mask 3", "add takes no --mask"), ("erosion --mask 0", "--mask"),
+    ("add --size 1.5", "--size"), ("add --runs 0", "--runs"), ("add --mask 3", "add takes no --mask"),
+    ("erosion --mask 0", "--mask"),
     ("add --block 100", "multiple of 32"), ("add --block 64 --tune", "excludes"), ("scan", "cuda only"),
     ("erosion --size 7 --variant x", "tuned, local, global, or all"), ("copy --size 7 --variant memcpy --tune", "a library")])
 def test_wrong_usage(user, arguments, message):

@@ -3,7 +3,7 @@ import json
 import re
 
 import pytest
-from support import HAS_GPU, ROOT, generated_count
+from support import HAS_GPU, ROOT, generated_count, need
 
 
 def table(output):
@@ -28,8 +28,8 @@ def nodes(cluster):
     return stand_in
 
 
-def copies(speed, device="A100"):
-    return f"echo '{json.dumps({'device': device, 'verified': True, 'gb_per_s': speed})}'"
+def copies(speed, device="A100", kind="gpu"):
+    return f"echo '{json.dumps({'device': device, 'device_type': kind, 'gb_per_s': speed})}'"
 
 
 def counts(speed, count=generated_count(256 << 20)):
@@ -39,6 +39,7 @@ def counts(speed, count=generated_count(256 << 20)):
 @pytest.mark.parametrize("on_c2, row, reason", [
     ({"gpu_bench": copies(2100)}, ["ok", "ok", "2100.0", "2100.0", "20.0", "pass"], ""),
     ({"gpu_bench": copies(700, "P100")}, ["ok", "ok", "700.0", "700.0", "20.0", "pass"], ""),
+    ({"gpu_bench": copies(3000, kind="cpu")}, ["ok", "ok", "FAIL", "FAIL", "20.0", "FAIL"], "did not print"),
     ({"count3s": counts(9)}, ["ok", "ok", "3000.0", "3000.0", "9.0 SLOW", "SLOW"], "c2: count3s GB/s is 9.0"),
     ({"gpu_add": "echo 2+7=0", "count3s": counts(20, count=5)}, ["ok", "FAIL", "3000.0", "3000.0", "FAIL", "FAIL"], "2+7=0"),
     ({"env_check": "echo no driver; exit 1", "gpu_bench": "kill -SEGV $$"}, ["FAIL", "ok", "FAIL", "FAIL", "20.0", "FAIL"],
@@ -57,6 +58,7 @@ def test_the_real_programs_run_on_each_node(cluster):
 
 
 def test_a_node_without_a_gpu_fails_and_says_why(user):
+    need("nvcc")
     output = user.run("selftest", status=1, env={"CUDA_VISIBLE_DEVICES": ""}).stdout
     [row] = table(output).values()
     assert row[:4] == ["FAIL"] * 4 and float(row[4]) > 0

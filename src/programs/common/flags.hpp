@@ -35,9 +35,11 @@ inline std::optional<std::uint64_t> scaled(const std::string& text, const std::v
     const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(text.substr(unit_at)));
     char* end = nullptr;
     long double value = std::strtold(number.c_str(), &end);
+    const bool is_whole = number.find('.') == std::string::npos;
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
         for (const std::string& ending : endings) {
-            if (unit == prefix + ending && !number.empty() && *end == '\0' && value < 0x1p60L) {
+            if (unit == prefix + ending && !number.empty() && *end == '\0' && (is_whole || !prefix.empty()) &&
+                value < 0x1p60L) {
                 return static_cast<std::uint64_t>(value);
             }
         }

@@ -59,12 +59,13 @@ std::vector<Check> checks(bool with_gpu) {
     if (!with_gpu) {
         return {{"env-check", "env-check count3s"}, count};
     }
-    const std::string copy = "gpu-bench copy --backend cuda --json";
-    const std::string verified = R"("verified": true)";
+    const std::string copy = "gpu-bench copy --json";
+    // A build without CUDA uses OpenCL, whose device may be a CPU.
+    const std::string on_gpu = R"("device_type": "gpu")";
     return {{"env-check", "env-check --require gpu gpu-add gpu-bench count3s"},
             {"gpu-add", "gpu-add", "2+7=9"},
-            {"copy GB/s", copy, verified, "device"},
-            {"from host GB/s", copy + " --variant from-host", verified, "device"},
+            {"copy GB/s", copy, on_gpu, "device"},
+            {"from host GB/s", copy + " --variant from-host", on_gpu, "device"},
             count};
 }
 
