@@ -4,9 +4,9 @@ set(needed_for_opencl "OpenCL's headers and library")
 if(TARGET cuda_runtime AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.18)
   find_package(CUDAToolkit 11 QUIET)
 endif()
-# A CUDA toolkit often brings OpenCL along.
+# A CUDA toolkit often brings OpenCL along, and its library then hides the system's at run time.
 list(APPEND CMAKE_INCLUDE_PATH ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-list(APPEND CMAKE_LIBRARY_PATH ${CUDAToolkit_LIBRARY_DIR})
+find_library(OpenCL_LIBRARY NAMES OpenCL libOpenCL.so.1 PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   # A site's or conda's compiler may be blind to the system's folders, where CMake has found it.
