@@ -11,6 +11,15 @@ endfunction()
 # These tools wait for processes and files, not for the CPU; -O3 would only slow the build on a login node.
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Most of a file's compile time goes to the same headers, so this builds about four times as fast.
+# It asks that the private names within one part differ.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+set_source_files_properties(base/toml.cpp cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_compile_options(-ffunction-sections -fdata-sections)
+
 add_part(base LIBRARIES toml_headers)
 add_part(sys USES base)
 add_part(job USES sys)
@@ -47,6 +56,6 @@ foreach(tool jobkit env-check)
   string(REPLACE "-" "_" stem ${tool})
   add_executable(${tool} cli/${stem}_main.cpp)
   target_link_libraries(${tool} PRIVATE jobkit_cli)
-  target_link_options(${tool} PRIVATE -static)
+  target_link_options(${tool} PRIVATE -static LINKER:--gc-sections)
   set_target_properties(${tool} PROPERTIES SKIP_BUILD_RPATH ON)
 endforeach()

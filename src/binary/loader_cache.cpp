@@ -3,7 +3,7 @@
 namespace jobkit {
 namespace {
 
-struct Entry {
+struct CacheEntry {
     std::uint32_t flags, name, path, unused;
     std::uint64_t hardware;
 };
@@ -25,10 +25,10 @@ std::vector<CachedLibrary> cached_libraries(std::string_view cache, std::string_
     constexpr std::size_t header_size = 48;
     cache = without_old_table(cache);
     const std::uint64_t count = cache.starts_with(magic) ? read_at<std::uint32_t>(cache, magic.size()) : 0;
-    const std::string_view entries = slice(cache, header_size, count * sizeof(Entry));
+    const std::string_view entries = slice(cache, header_size, count * sizeof(CacheEntry));
     std::vector<CachedLibrary> found;
-    for (std::size_t at = 0; at < entries.size(); at += sizeof(Entry)) {
-        const auto entry = read_at<Entry>(entries, at);
+    for (std::size_t at = 0; at < entries.size(); at += sizeof(CacheEntry)) {
+        const auto entry = read_at<CacheEntry>(entries, at);
         // Most names are of another length, which their terminator shows at once.
         if (read_at<char>(cache, entry.name + name.size()) == '\0' && string_at(cache, entry.name) == name &&
             entry.flags >> 8 == architecture_flag(target)) {

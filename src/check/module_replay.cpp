@@ -20,7 +20,7 @@ constexpr std::string_view harmless_options = "--force -f -q --quiet -s --silent
                                               "--ignore_cache --ignore-cache --auto --no-auto -t --terse --redirect";
 
 /// LMOD_CMD is called directly, since a start-up file would cost as much again.
-constexpr const char* script = R"x(exec 3>&1 >&2
+constexpr const char* replay_script = R"x(exec 3>&1 >&2
 if [[ $LMOD_CMD ]]; then module() { eval "$("$LMOD_CMD" bash "$@")"; }; fi
 command -v module >/dev/null || source "$MODULESHOME/init/bash"
 module "$@" && exec /usr/bin/env -0 >&3)x";
@@ -112,7 +112,7 @@ Finding explain_module_failure(const Finished& loading, const Strings& wanted, c
 }
 
 std::optional<Finding> ModuleReplay::run(const Strings& arguments, int line, JobShell& shell) {
-    Strings command{"/bin/bash", "-c", script, "bash"};
+    Strings command{"/bin/bash", "-c", replay_script, "bash"};
     append(command, arguments);
     Environment environment = shell.for_modules;
     environment.unset("BASH_ENV");

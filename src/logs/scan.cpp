@@ -17,7 +17,7 @@ constexpr std::size_t chunk_size = 256 << 10;
 /// What stays in the buffer on either side of the part that is searched.
 constexpr std::size_t margin = 32 << 10;
 /// Of a longer line only this much on either side of a literal is read.
-constexpr std::size_t reach = 1500;
+constexpr std::size_t line_reach = 1500;
 constexpr std::size_t passage_lines = 12;
 constexpr std::size_t kept_hits = 3;
 constexpr std::size_t tail_lines = 40;
@@ -37,14 +37,14 @@ std::int64_t count_lines(std::string_view text) {
 }
 
 std::string_view line_around(std::string_view text, std::size_t at) {
-    const std::size_t earliest = at - std::min(at, reach);
+    const std::size_t earliest = at - std::min(at, line_reach);
     const std::size_t first = earliest + text.substr(earliest, at - earliest).rfind('\n') + 1;
-    return text.substr(first, at - first + cut(text.substr(at, reach), "\n").before.size());
+    return text.substr(first, at - first + cut(text.substr(at, line_reach), "\n").before.size());
 }
 
 /// From the start of `line`, which is a part of `text`.
 std::string_view lines_from(std::string_view text, std::string_view line, std::size_t count) {
-    const std::string_view rest = text.substr(line.data() - text.data(), 4 * reach);
+    const std::string_view rest = text.substr(line.data() - text.data(), 4 * line_reach);
     std::size_t end = 0;
     for (; count > 0 && end < rest.size(); --count) {
         end = std::min(rest.find('\n', end), rest.size()) + 1;

@@ -10,7 +10,7 @@
 namespace jobkit {
 namespace {
 
-constexpr std::string_view style = R"(
+constexpr std::string_view style_sheet = R"(
 :root { color-scheme: light dark; --rule: #8884; --quiet: #777; }
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2rem auto; max-width: 76rem; padding: 0 1.5rem; }
 h1 { font-size: 1.5rem; margin: 0; }
@@ -170,7 +170,7 @@ std::string as_html(const Results& results) {
 </body>
 </html>
 )",
-                       html_text(job.name), style, html_text(job.id()), html_text(results.site),
+                       html_text(job.name), style_sheet, html_text(job.id()), html_text(results.site),
                        local_text(job.submitted, "%Y-%m-%d %H:%M"), counts_text(job), figures(results), table(results));
 }
 

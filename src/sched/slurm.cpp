@@ -60,7 +60,7 @@ std::string log_pattern(const Plan& plan) {
 
 constexpr std::string_view memory_variables = "SBATCH_MEM_PER_NODE SBATCH_MEM_PER_CPU SBATCH_MEM_PER_GPU";
 
-constexpr Option options[] = {
+constexpr Option sbatch_options[] = {
     {"job-name", [](const Plan& plan) { return plan.job.name; }, "SBATCH_JOB_NAME"},
     {"account", [](const Plan& plan) { return plan.job.account; }, "SBATCH_ACCOUNT"},
     {"partition", [](const Plan& plan) { return plan.job.queue; }, "SBATCH_PARTITION"},
@@ -84,7 +84,7 @@ constexpr Option options[] = {
 
 Environment without_overrides(Environment environment, const Plan& plan) {
     Strings variables{"SBATCH_WAIT"};
-    for (const Option& option : options) {
+    for (const Option& option : sbatch_options) {
         append(variables, fields(option.value(plan).empty() ? "" : option.beaten_by, " "));
     }
     if (!plan.gpu_request.empty()) {
@@ -102,7 +102,7 @@ class Slurm final : public Scheduler {
 
     Result<std::vector<Directive>> directives(const Plan& plan) const override {
         std::vector<Directive> directives;
-        for (const Option& option : options) {
+        for (const Option& option : sbatch_options) {
             if (const std::string value = option.value(plan); !value.empty()) {
                 directives.push_back({fmt::format("--{}={}", option.name, value)});
             }

@@ -73,7 +73,7 @@ double cpu_seconds_of_children() {
            static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
 
-struct Ending {
+struct PointEnding {
     int exit_status;
     std::string words;
 };
@@ -82,7 +82,7 @@ constexpr std::string_view was_cancelled = "it was cancelled";
 constexpr std::string_view reached_limit = "it reached its time limit";
 constexpr std::string_view followed_failure = "a job before it failed";
 
-Ending run_point(const LocalJob& job, std::size_t point, Bytes& most_memory) {
+PointEnding run_point(const LocalJob& job, std::size_t point, Bytes& most_memory) {
     const Descriptor log = Descriptor::open(job.logs[point], O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
     if (!log) {
         return {1, "its log could not be opened"};
@@ -111,8 +111,8 @@ Ending run_point(const LocalJob& job, std::size_t point, Bytes& most_memory) {
             pause_for(tick);
         }
     }
-    Ending ending = interruption() != 0 ? Ending{exit_terminated, std::string(was_cancelled)}
-                                        : Ending{exit_timed_out, std::string(reached_limit)};
+    PointEnding ending = interruption() != 0 ? PointEnding{exit_terminated, std::string(was_cancelled)}
+                                             : PointEnding{exit_timed_out, std::string(reached_limit)};
     log.write_all(fmt::format("jobkit: job {} was stopped: {}\n", job.handle.id, ending.words));
     return ending;
 }
@@ -134,7 +134,7 @@ void supervise(const LocalJob& job, const Descriptor& journal) {
         succeeds(job.follows);
     }
     for (std::size_t point = 0; point < job.logs.size(); ++point) {
-        Ending ending{exit_terminated, std::string(interruption() != 0 ? was_cancelled : followed_failure)};
+        PointEnding ending{exit_terminated, std::string(interruption() != 0 ? was_cancelled : followed_failure)};
         if (may_run && interruption() == 0) {
             const std::string log = replace_all(job.logs[point].string(), "\n", " ");
             journal.write_all(fmt::format("start {}\nbegan {:.6f}\n", log, now()));
