@@ -1,7 +1,7 @@
 #include "cli/job_ids.hpp"
 #include "explain/diagnosis.hpp"
 #include "explain/resource_use.hpp"
-#include "logs/verdict.hpp"
+#include "explain/script_blame.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ int explain_fault(const FaultText& fault, Report& report) {
 Result<int> explain_log(const std::string& name, Report& report) {
     Scan log = TRY(scan_log(name == "-" ? "/dev/stdin" : name));
     log.file = name;
-    const Findings findings = judge({std::move(log)}, {});
+    const Findings findings = diagnose_log(log);
     report.json()["file"] = name;
     report.found_all(findings);
     report.print(has_error(findings) ? "" : printable(name) + ": no known cause, and no sign that the job failed\n");

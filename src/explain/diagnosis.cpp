@@ -1,6 +1,7 @@
 #include "explain/diagnosis.hpp"
 
-#include "check/check.hpp"
+#include "base/lines.hpp"
+#include "explain/script_blame.hpp"
 #include "logs/verdict.hpp"
 #include "sys/files.hpp"
 
@@ -37,20 +38,6 @@ std::string cause_of(const TaskState& task) {
     return task.cause.empty() && task.exit_status == exit_illegal_instruction
                ? std::string(fault::illegal_instruction.id)
                : task.cause;
-}
-
-/// A directive that is ignored or lacks a unit explains only what it is about.
-bool bears_on(const Finding& in_script, std::string_view effect) {
-    const std::string line = lower(in_script.position.line_text());
-    const bool is_directive = is_one_of(in_script.id, "directive-ignored unit-slip");
-    const auto is_about = [&](std::string_view words) {
-        return std::ranges::any_of(fields(words, "|"), [&](const std::string& word) { return contains(line, word); });
-    };
-    return explains(in_script.id, effect) &&
-           (!is_directive || is_about(effect == fault::host_oom.id           ? "mem"
-                                      : effect == fault::time_limit.id       ? "time|-t"
-                                      : effect == fault::not_enough_slots.id ? "task|node|-n|select"
-                                                                             : "gpu"));
 }
 
 /// Shells name the line of the scheduler's copy of the script.
@@ -107,7 +94,7 @@ std::optional<Finding> Diagnosis::failed_predecessor() {
     return *failed_predecessor_;
 }
 
-void Diagnosis::blame_script(Findings& findings) {
+void Diagnosis::join_script(Findings& findings) {
     const std::optional<OwnScript>& own = own_script();
     if (!own) {
         return;
@@ -118,18 +105,9 @@ void Diagnosis::blame_script(Findings& findings) {
         root.evidence = root.position.excerpt + "\n" + line;
     }
     if (!script_findings_) {
-        Plan plan{.site = {.scheduler = job_.record().scheduler}, .purpose = Purpose::overrides};
-        plan.raw_directives = {own->options};
-        script_findings_ = check_script(own->script, plan, Depth::text, {}).findings;
+        script_findings_ = check_text_of(own->script, job_.record().scheduler, own->options);
     }
-    const auto cause = std::ranges::find_if(*script_findings_, [&](const Finding& one) {
-        return one.severity != Severity::note && bears_on(one, root.id);
-    });
-    if (cause != script_findings_->end()) {
-        root.severity = Severity::note;
-        root.message = "after that, " + root.message;
-        findings.insert(findings.begin(), *cause)->severity = Severity::error;
-    }
+    blame_script(*script_findings_, findings);
 }
 
 Findings Diagnosis::of(const Point& point) {
@@ -166,8 +144,8 @@ Findings Diagnosis::of(const Point& point) {
     Findings findings = judge(logs, known);
 
     if (has_error(findings)) {
-        blame_script(findings);
-        if (task.has_succeeded()) {
+        join_script(findings);
+        if (task.has_succeeded() && findings.front().id != fault::failure_masked.id) {
             findings.insert(findings.begin() + 1,
                             warning(fault::failure_masked, "the job ended with status 0 all the same"));
             findings[1].fix = findings.front().id == fault::mpi_mismatch.id || record.is_generated

@@ -27,7 +27,7 @@ class Diagnosis {
   private:
     const std::optional<OwnScript>& own_script();
     std::optional<Finding> failed_predecessor();
-    void blame_script(Findings& findings);
+    void join_script(Findings& findings);
 
     const Tracked& job_;
     Search search_;

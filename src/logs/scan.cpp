@@ -175,6 +175,9 @@ class Scanner {
             plain_.ends_with(':') || plain_.ends_with(',') || plain_.ends_with('\'') || !signature.passage.empty();
         const Strings next = goes_on ? fields(cut(lines_from(text, line, 3), "\n").after, "\n") : Strings{};
         tally.hits.push_back({&signature, line_, std::string(trim(line)), next.empty() ? "" : next.front()});
+        if (signature.sign == Sign::script) {
+            tally.hits.back().sequel = without_colour(lines_from(text, line, tail_lines));
+        }
     }
 
     const Signatures& known_ = signatures();

@@ -10,7 +10,7 @@ struct Hit {
     const Signature* signature;
     std::int64_t line;
     std::string text;
-    /// The next line, where a message goes on there.
+    /// The next line, where a message goes on there. For a script, its lines.
     std::string sequel;
 };
 

@@ -8,8 +8,8 @@
 namespace jobkit {
 namespace {
 
-constexpr std::array<std::string_view, 8> sign_names{"proof", "fatal",     "slip", "clue",
-                                                     "crash", "traceback", "late", "echo"};
+constexpr std::array<std::string_view, 9> sign_names{"proof",     "fatal", "slip", "clue",  "crash",
+                                                     "traceback", "late",  "echo", "script"};
 
 std::vector<Signature> parse(std::string_view text, const Signature& common) {
     std::vector<Signature> parsed;

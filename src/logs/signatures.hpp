@@ -25,6 +25,8 @@ enum class Sign {
     late,
     /// Only that something failed.
     echo,
+    /// The job script, or a part of it, is quoted from here on.
+    script,
     /// Nothing by itself: other signatures ask whether it is in the log.
     context
 };

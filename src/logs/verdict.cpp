@@ -55,7 +55,7 @@ Events events_of(const std::vector<Scan>& logs, const Circumstances& known) {
         }
         for (const Hit& hit : log.hits) {
             const Signature& signature = *hit.signature;
-            if (signature.sign != Sign::context && std::ranges::none_of(signature.forbids, is_present) &&
+            if (signature.sign < Sign::script && std::ranges::none_of(signature.forbids, is_present) &&
                 (signature.needs.empty() || std::ranges::any_of(signature.needs, is_present)) &&
                 !contains(known.ruled_out, signature.fault)) {
                 events.push_back({signature.fault, signature.sign == Sign::traceback ? Sign::crash : signature.sign,
@@ -89,6 +89,10 @@ bool was_survived(const Event& event, const Events& all, const Circumstances& kn
     }
     if (known.has_failed == false && (known.is_strict || event.is({Sign::late, Sign::clue}))) {
         return true;
+    }
+    // Scripts stop their own background steps.
+    if (event.fault == fault::cancelled.id && event.is({Sign::echo})) {
+        return known.has_failed == false || (!known.has_failed && says_farewell(*event.log));
     }
     return known.has_failed != true && event.is({Sign::fatal, Sign::late, Sign::clue}) &&
            event.lines_after() > after_clue && says_farewell(*event.log) &&
@@ -286,6 +290,13 @@ Findings judge(const std::vector<Scan>& logs, const Circumstances& circumstances
         quoted.insert(root->place);
     } else if (root != nullptr || circumstances.has_failed == true) {
         findings.push_back(unexplained(logs, all, root, circumstances));
+        const bool ends_well = circumstances.has_failed ? !*circumstances.has_failed
+                                                        : root->lines_after() > 0 && says_farewell(*root->log);
+        if (ends_well && findings.back().id == fault::no_known_cause.id) {
+            Event masked = *root;
+            masked.fault = fault::failure_masked.id;
+            findings.back() = finding_for(masked, Severity::error, circumstances);
+        }
     } else if (!circumstances.has_failed && !circumstances.is_running) {
         append(findings, last_words(logs, all));
     }

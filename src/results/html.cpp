@@ -18,6 +18,7 @@ h1 + p { color: var(--quiet); margin-top: .2rem; }
 .plots { display: grid; gap: 1rem 1.5rem; grid-template-columns: repeat(auto-fill, minmax(21rem, 1fr)); }
 figure { margin: 0; }
 figcaption { font-weight: 600; }
+svg { overflow: visible; }
 svg text { fill: var(--quiet); font-size: 13px; }
 svg .title { fill: currentColor; }
 .grid { stroke: var(--rule); }

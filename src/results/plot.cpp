@@ -10,7 +10,7 @@ namespace {
 
 constexpr double width = 460;
 constexpr double height = 300;
-constexpr double left = 64;
+constexpr double left = 74;
 constexpr double right = width - 20;
 constexpr double top = 12;
 constexpr double bottom = height - 46;
@@ -61,7 +61,7 @@ std::string shortened(const std::string& label) {
 }
 
 std::string x_labels(const Plot& plot, const Scale& x) {
-    constexpr double letter = 7;
+    constexpr double letter = 9;
     std::string svg;
     double taken = 0;
     for (const auto& [value, label] : plot.ticks) {

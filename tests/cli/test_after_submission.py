@@ -79,7 +79,7 @@ def test_a_failure_without_a_known_cause_quotes_the_log(user):
 
 
 def test_a_success_is_doubted_only_on_proof(user):
-    quiet = user.run("jobkit", "run", "--run", "echo 'CUDA out of memory; trying a smaller batch'")
+    quiet = user.run("jobkit", "run", "--run", "echo 'CUDA out of memory'")
     assert "gpu-oom" not in quiet.stderr and user.json("jobkit", "explain")["findings"][0]["severity"] == "warning"
     twice = ["--run", "echo rank 0 of 1; echo rank 0 of 1"]
     assert "mpi-mismatch" not in user.run("jobkit", "run", *twice).stderr

@@ -76,6 +76,12 @@ TIME_LIMIT = "slurmstepd: error: *** JOB 1 ON n1 CANCELLED AT 2026-01-01T00:00:0
     ("solver: ERROR negative density\n" + EXIT, "app-error"),
     ("step 1\n" + EXIT, "no-known-cause"),
     ("job.sh: line 9: 4242 Killed    ./solver\n", "no-known-cause"),
+    (EXIT + "all steps done\n", "failure-masked"),
+    ("*** STEP 1.0 ON n1 CANCELLED AT 2026-01-01T00:00:00 ***\nsrun: error: n1: task 0: Terminated\nfinished\n", "none"),
+    ("#!/bin/bash\ncd run\n#SBATCH --time=20:00:00\nstep 1\n" + TIME_LIMIT, "directive-ignored"),
+    ("#!/bin/bash\ncd run\n#SBATCH --mail-type=END\nstep 1\n" + TIME_LIMIT, "time-limit"),
+    ("#SBATCH --mem=16\nslurmstepd: error: Detected 1 oom-kill event(s) in StepId=1.0\n", "unit-slip"),
+    ("#SBATCH --mem=16G\nslurmstepd: error: Detected 1 oom-kill event(s) in StepId=1.0\n", "host-oom"),
     ("", "none"),
 ])
 def test_causes_are_told_from_consequences_and_from_what_was_survived(user, log, fault):

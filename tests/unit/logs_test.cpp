@@ -33,8 +33,9 @@ TEST(FaultTexts, HaveOnlyKeysThatAreRead) {
     for (const FaultText& fault : fault_texts()) {
         EXPECT_FALSE(fault["what"].empty() || fault["fix"].empty()) << fault.id;
         for (const auto& [key, value] : fault.entries()) {
-            EXPECT_TRUE(is_one_of(key, "what more fix explains proof fatal slip clue crash traceback late echo unless "
-                                       "harmless farewell complaint last-words"))
+            EXPECT_TRUE(
+                is_one_of(key, "what more fix explains proof fatal slip clue crash traceback late echo script unless "
+                               "harmless farewell complaint last-words"))
                 << fault.id << " has " << key;
         }
     }
