@@ -38,13 +38,14 @@ add_part(pack USES sys shell)
 add_part(run USES explain pack LIBRARIES nlohmann_json::nlohmann_json)
 add_part(results USES logs records LIBRARIES nlohmann_json::nlohmann_json)
 add_part(cli USES run convert results LIBRARIES cli11_headers nlohmann_json::nlohmann_json)
+add_part(manual USES cli LIBRARIES nlohmann_json::nlohmann_json)
 
 # The exception: a log can have gigabytes.
 target_compile_options(jobkit_logs PRIVATE $<$<CONFIG:Release>:-O3>)
 
 target_include_directories(jobkit_base PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(jobkit_base PUBLIC fmt::fmt-header-only tl::expected)
-target_compile_definitions(jobkit_cli PRIVATE JOBKIT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(jobkit_cli PUBLIC JOBKIT_VERSION="${PROJECT_VERSION}")
 
 embed_folder(jobkit_base fault_files "${CMAKE_CURRENT_SOURCE_DIR}/base/faults")
 embed_folder(jobkit_job job_templates "${CMAKE_CURRENT_SOURCE_DIR}/job/templates")
@@ -56,6 +57,13 @@ foreach(tool jobkit env-check)
   string(REPLACE "-" "_" stem ${tool})
   add_executable(${tool} cli/${stem}_main.cpp)
   target_link_libraries(${tool} PRIVATE jobkit_cli)
-  target_link_options(${tool} PRIVATE -static LINKER:--gc-sections)
+  target_link_options(${tool} PRIVATE $<$<NOT:$<BOOL:${JOBKIT_SANITIZE}>>:-static> LINKER:--gc-sections)
   set_target_properties(${tool} PROPERTIES SKIP_BUILD_RPATH ON)
 endforeach()
+
+add_executable(write-manual manual/manual_main.cpp)
+target_link_libraries(write-manual PRIVATE jobkit_manual)
+set_target_properties(write-manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/share/doc/jobkit/faults.md"
+                   COMMAND write-manual "${PROJECT_BINARY_DIR}/share" DEPENDS write-manual)
+add_custom_target(manual ALL DEPENDS "${PROJECT_BINARY_DIR}/share/doc/jobkit/faults.md")

@@ -1,5 +1,7 @@
 #include "base/setting.hpp"
 
+#include "base/pasted.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -38,6 +40,7 @@ Result<T> with_unit(const Setting& setting, Result<T> (*parse)(std::string_view)
         Finding& problem = parsed.error().findings.front();
         problem.message = setting.key + ": " + problem.message;
         problem.position = setting.position;
+        problem.fix = mend_for_pasted(setting.text).value_or(problem.fix);
     }
     return parsed;
 }
@@ -45,7 +48,9 @@ Result<T> with_unit(const Setting& setting, Result<T> (*parse)(std::string_view)
 } // namespace
 
 Finding Setting::invalid(std::string_view problem, std::string fix) const {
-    return error(fault::value_invalid, fmt::format("{} {}", key, problem)).at(position).with_fix(std::move(fix));
+    return error(fault::value_invalid, fmt::format("{} {}", key, problem))
+        .at(position)
+        .with_fix(mend_for_pasted(problem).value_or(std::move(fix)));
 }
 
 Result<std::string> as_scalar(const Setting& setting) {

@@ -1,5 +1,6 @@
 // The only file that sees toml++, which is slow to compile.
 
+#include "base/pasted.hpp"
 #include "base/setting.hpp"
 
 #include <fmt/format.h>
@@ -71,16 +72,11 @@ class Converter {
 
 /// The likely cause of a syntax error on this line, as a fix.
 std::optional<std::string> usual_mend(std::string_view line) {
-    for (const std::string_view curly : {"“", "”", "‘", "’"}) {
-        if (contains(line, curly)) {
-            return "replace the curly quotes with straight ones";
-        }
+    if (auto mend = mend_for_pasted(line)) {
+        return mend;
     }
     if (contains(line, "\r")) {
         return "save it with LF or CRLF line ends: these lines end in CR alone";
-    }
-    if (contains(line, "\u00A0")) {
-        return "replace the non-breaking space with a plain one";
     }
     const Cut assignment = cut(cut(line, "#").before, "=");
     const std::string_view value = trim(assignment.after);

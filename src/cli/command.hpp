@@ -48,11 +48,17 @@ struct Program {
     std::FILE* findings_stream;
 };
 
+/// Its own, and --json, which every command has.
+std::vector<Option> options_of(const Command& command);
+
 /// "time" for "-t,--time".
 std::string key_of(const Option& option);
 
-/// Parses the command line, runs the command and returns the exit status. Every command gets --json.
+/// Parses the command line, runs the command and returns the exit status.
 int run_program(const Program& program, int argc, char** argv);
+
+Program jobkit_tool();
+Program env_check_tool();
 
 Command init_command();
 Command build_command();

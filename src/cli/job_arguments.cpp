@@ -1,5 +1,6 @@
 #include "cli/job_arguments.hpp"
 
+#include "base/pasted.hpp"
 #include "header/header.hpp"
 #include "job/job_file.hpp"
 #include "site/choose.hpp"
@@ -119,6 +120,12 @@ bool is_job_file(const Path& path) {
     return name.ends_with(".toml") || name.ends_with(".toml.txt");
 }
 
+std::string job_files_here() {
+    Strings names = names_in(".");
+    std::erase_if(names, [](const std::string& name) { return !is_job_file(name); });
+    return names.empty() ? "" : "; this directory has " + some_of(names, 3);
+}
+
 Result<Job> read_job(const Path& path) {
     Job job;
     job.name = plain_name(path.stem().string());
@@ -150,6 +157,24 @@ Findings expand_home(Job& job, const Environment& environment) {
         warn("env." + name, value, "$" + name);
     }
     return literal;
+}
+
+/// These may be meant, so they are passed on as they are.
+Findings pasted_characters(const Job& job) {
+    const std::pair<std::string, std::string> texts[] = {{"run", join(job.argv, " ") + job.shell_text},
+                                                         {"account", job.account},
+                                                         {"queue", job.queue},
+                                                         {"qos", job.qos},
+                                                         {"constraint", job.constraint}};
+    Findings findings;
+    for (const auto& [key, text] : texts) {
+        if (const auto mend = mend_for_pasted(text)) {
+            findings.push_back(warning(fault::file_encoding, key + " has a character that comes from pasting")
+                                   .at(job.origin(key))
+                                   .with_fix(*mend));
+        }
+    }
+    return findings;
 }
 
 /// A job file can serve for a shell or a build, which have no use for some of its keys.
@@ -244,7 +269,8 @@ Result<Submission> JobLoader::load(const Arguments& arguments, Use use) {
     if (use == Use::batch && !is_script && job.argv.empty() && job.shell_text.empty()) {
         Finding idle = error(fault::key_missing, "there is nothing to run").at(job.origin(""));
         return arguments.has("JOB") ? fail(std::move(idle).with_fix(R"(add run = ["./program", "argument"])"))
-                                    : cannot_run(std::move(idle).with_fix("give a job file, a script, or -- COMMAND"));
+                                    : cannot_run(std::move(idle).with_fix("give a job file, a script, or -- COMMAND" +
+                                                                          job_files_here()));
     }
 
     for (const std::string key : {"run", "modules", "env", "build", "sweep"}) {
@@ -266,6 +292,7 @@ Result<Submission> JobLoader::load(const Arguments& arguments, Use use) {
     const Purpose purpose = is_script ? Purpose::overrides : use == Use::shell ? Purpose::interactive : Purpose::batch;
     Plan plan = TRY(job.is_sweep() ? largest_part(job, site) : make_plan(job, std::move(site), purpose));
     append(plan.findings, literal);
+    append(plan.findings, pasted_characters(job));
     if (script && !script->removed.empty() && !is_check) {
         plan.findings.push_back(note(fault::crlf, fmt::format("this script has {}, so a cleaned copy is used",
                                                               join(script->removed, " and ")))

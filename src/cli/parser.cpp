@@ -1,5 +1,7 @@
 #include "base/faults.hpp"
+#include "base/pasted.hpp"
 #include "cli/command.hpp"
+#include "sys/files.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -27,9 +29,7 @@ Parser declare(CLI::App& root, const Command& command) {
     Parser parser{&command, subcommand(root, command.name), {}};
     parser.app->description(std::string(command.summary));
     parser.app->footer(fmt::format("Example: {}", command.example));
-    std::vector<Option> options = command.options;
-    options.push_back({"--json", "", "Report as one JSON object"});
-    for (const Option& option : options) {
+    for (const Option& option : options_of(command)) {
         const auto [stem, rest, repeats] = cut(option.names, "...");
         const std::string names(stem);
         const std::string help(option.help);
@@ -91,6 +91,13 @@ Result<int> parse_and_run(const Program& program, Strings words, const Environme
     if (contains(words, "--json")) {
         report.use_json();
     }
+    for (const std::string& word : words) {
+        const auto starts_word = [&](std::string_view dash) { return word.starts_with(dash); };
+        if (std::ranges::any_of(pasted_dashes, starts_word) && !is_present(word)) {
+            return cannot_run(
+                error(fault::usage, fmt::format("unexpected `{}`", word)).with_fix(mend_for_pasted(word).value()));
+        }
+    }
     try {
         std::ranges::reverse(words);
         root.parse(words);
@@ -121,6 +128,12 @@ Result<int> parse_and_run(const Program& program, Strings words, const Environme
 }
 
 } // namespace
+
+std::vector<Option> options_of(const Command& command) {
+    std::vector<Option> options = command.options;
+    options.push_back({"--json", "", "Report as one JSON object"});
+    return options;
+}
 
 std::string key_of(const Option& option) {
     const Cut dashes = cut(option.names, "--");

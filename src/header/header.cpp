@@ -1,5 +1,6 @@
 #include "header/header.hpp"
 
+#include "base/pasted.hpp"
 #include "header/reading.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +14,8 @@ namespace {
 /// With what word processors and web pages put in for dashes, quotes and spaces undone.
 std::string in_ascii(std::string_view line, bool has_long_options) {
     std::string plain = replace_all(line, "\u00a0", " ");
-    for (const std::string dash : {"–", "—", "−", "‑"}) {
+    for (const std::string_view pasted : pasted_dashes) {
+        const std::string dash(pasted);
         plain = replace_all(replace_all(plain, join({dash, "-"}, ""), "--"), join({"-", dash}, ""), "--");
         for (std::size_t at = plain.find(" " + dash); at != std::string::npos; at = plain.find(" " + dash, at + 1)) {
             const std::size_t name = at + 1 + dash.size();

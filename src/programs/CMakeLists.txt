@@ -30,6 +30,15 @@ add_subdirectory(count3s)
 add_subdirectory(gpu_bench)
 add_subdirectory(selftest)
 
+foreach(program gpu-add count3s gpu-bench selftest)
+  get_target_property(type ${program} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    # They go on finding the libraries of the modules that they were built with.
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${program} DESTINATION bin)
+  endif()
+endforeach()
+
 option(COUNT3S_BENCHMARKS "Build tests/bench too, from a full checkout" OFF)
 if(COUNT3S_BENCHMARKS AND TARGET count3s_core)
   add_subdirectory(../../tests/bench bench)

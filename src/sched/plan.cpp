@@ -1,6 +1,7 @@
 #include "sched/plan.hpp"
 
 #include "base/faults.hpp"
+#include "base/pasted.hpp"
 #include "job/job_file.hpp"
 #include "job/log_name.hpp"
 #include "sched/limits.hpp"
@@ -21,7 +22,8 @@ Status add_raw_directives(Plan& plan, const Strings& lines) {
         if (words.empty() || !words.front().starts_with('-')) {
             return fail(error(fault::value_invalid, fmt::format("the directive `{}` is not an option", line))
                             .at(plan.job.origin("directives"))
-                            .with_fix(R"(write it like "--exclusive" or "-l place=excl", and close every quote)"));
+                            .with_fix(mend_for_pasted(line).value_or(
+                                R"(write it like "--exclusive" or "-l place=excl", and close every quote)")));
         }
         plan.raw_directives.push_back(std::move(words));
     }

@@ -5,8 +5,10 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_program(MPI_CXX_COMPILER mpicxx NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
 find_package(MPI QUIET COMPONENTS CXX)
 find_package(OpenMP QUIET COMPONENTS CXX)
-# jobkit passes its own copy through CMAKE_INCLUDE_PATH. A built checkout has one too, for plain sbatch and qsub.
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${PROJECT_SOURCE_DIR}/../../build/include")
+# jobkit passes its own copy through CMAKE_INCLUDE_PATH. For plain sbatch and qsub, a built checkout and an
+# installation each have one too.
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp
+          PATHS "${PROJECT_SOURCE_DIR}/../../build/include" "${PROJECT_SOURCE_DIR}/../../include")
 
 if(NOT MPI_CXX_FOUND)
   set(missing_mpi "MPI (mpicxx on PATH)")

@@ -18,7 +18,8 @@ foreach(program count3s gpu-add gpu-bench)
 endforeach()
 
 # Many sites start a job with a PATH of their own, which lacks it.
-find_path(ENV_CHECK_FOLDER env-check PATHS ENV PATH "${PROJECT_SOURCE_DIR}/../../build/bin" NO_DEFAULT_PATH)
+find_path(ENV_CHECK_FOLDER env-check NO_DEFAULT_PATH
+          PATHS ENV PATH "${PROJECT_SOURCE_DIR}/../../build/bin" "${PROJECT_SOURCE_DIR}/../../../../bin")
 if(ENV_CHECK_FOLDER)
   target_compile_definitions(selftest PRIVATE "ENV_CHECK_FOLDER=\"${ENV_CHECK_FOLDER}\"")
 endif()
