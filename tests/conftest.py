@@ -12,7 +12,7 @@ from support import HAS_GPU, ROOT, SANDBOX_TOOL, User, need  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--bin", type=Path, default=ROOT / "build/bin", help="the folder with the built programs")
-    parser.addoption("--seed", type=int, default=1, help="of the random headers")
+    parser.addoption("--seed", type=int, default=1, help="of the random headers and arguments")
     parser.addoption("--headers", type=int, default=600, help="how many random headers go to sbatch")
 
 

@@ -160,6 +160,12 @@ class Scanner {
             return;
         }
         if (signature.sign == Sign::traceback) {
+            // As in "Exception ignored in", the line before may say that it does not matter.
+            const std::string_view before = line_around(text, std::max<std::size_t>(line.data() - text.data(), 1) - 1);
+            normalise(before, plain_);
+            if (contains(plain_, "ignored") && is_excepted(signature, text, before)) {
+                return;
+            }
             line = end_of_traceback(text, line, at - (line.data() - text.data()));
             normalise(line, plain_);
             if (is_excepted(signature, text, line)) {
@@ -171,8 +177,8 @@ class Scanner {
         if (tally.hits.size() == 2 * kept_hits) {
             tally.hits.erase(tally.hits.begin() + kept_hits);
         }
-        const bool goes_on =
-            plain_.ends_with(':') || plain_.ends_with(',') || plain_.ends_with('\'') || !signature.passage.empty();
+        const bool goes_on = plain_.ends_with(':') || plain_.ends_with(',') || contains(plain_, "an instance of") ||
+                             !signature.passage.empty();
         const Strings next = goes_on ? fields(cut(lines_from(text, line, 3), "\n").after, "\n") : Strings{};
         tally.hits.push_back({&signature, line_, std::string(trim(line)), next.empty() ? "" : next.front()});
         if (signature.sign == Sign::script) {

@@ -95,7 +95,7 @@ bool was_survived(const Event& event, const Events& all, const Circumstances& kn
         return known.has_failed == false || (!known.has_failed && says_farewell(*event.log));
     }
     return known.has_failed != true && event.is({Sign::fatal, Sign::late, Sign::clue}) &&
-           event.lines_after() > after_clue && says_farewell(*event.log) &&
+           event.lines_after() >= after_clue && says_farewell(*event.log) &&
            // A script's last echo says nothing of a program that died there.
            std::ranges::none_of(all, [&](const Event& other) {
                return other.is({Sign::crash, Sign::echo}) && std::abs(other.place - event.place) <= same_message;
@@ -136,7 +136,8 @@ const Event* hint_near(const Events& events, std::int64_t place) {
         return std::pair(event.sign != Sign::slip, event.sign == Sign::slip ? 0 : std::abs(event.place - place));
     };
     for (const Event& event : events) {
-        if (!event.shows_failure() && std::abs(event.place - place) <= same_message &&
+        // Further on, it is more likely a file that the dead program never wrote.
+        if (!event.shows_failure() && event.place >= place - same_message && event.place <= place + after_clue + 1 &&
             (best == nullptr || weight(event) < weight(*best))) {
             best = &event;
         }

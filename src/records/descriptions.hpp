@@ -23,6 +23,7 @@ void describe(const auto& visit, stored::Is<Part> auto& part) {
     visit("memory_bytes", part.budget.memory);
     visit("memory_per_cpu_bytes", part.budget.memory_per_cpu);
     visit("allocation", part.allocation);
+    visit("runs_in_script", part.runs_in_script);
     visit("withheld", part.is_withheld);
 }
 

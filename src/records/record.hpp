@@ -30,6 +30,8 @@ struct Part {
     Indices indices;
     Budget budget;
     Allocation allocation;
+    /// Whether all its processes are the script's children, which those that srun starts are not.
+    bool runs_in_script = false;
     /// Whether it is certain that the scheduler never took it.
     bool is_withheld = false;
 };

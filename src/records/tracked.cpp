@@ -287,9 +287,7 @@ void Tracked::conclude_point(Point& point, bool has_answer, const Indices& cance
     add_own_word(own, task);
     const Allocation& asked = record_.parts[point.part].allocation;
     task.allocation = task.allocation.cpus > 0 ? task.allocation : asked;
-    // Ranks that srun starts are not the script's children.
-    if (!task.usage.cpu_seconds && own.cpu_seconds && asked.nodes == 1 &&
-        !contains(read_or_empty(record_.folder / record_.parts[point.part].script), "srun")) {
+    if (!task.usage.cpu_seconds && record_.parts[point.part].runs_in_script) {
         task.usage.cpu_seconds = own.cpu_seconds;
     }
     const bool was_stopped = task.cause.empty() && (!task.exit_status || task.exit_status == exit_terminated);
@@ -332,8 +330,10 @@ void Tracked::conclude(bool has_answer, const Environment& environment) {
     if (!std::exchange(has_news_, false) || !is_recorded()) {
         return;
     }
-    // Where these cannot be written, the scheduler is asked again next time.
-    static_cast<void>(write_endings(record_, points_));
+    // Where these cannot be written, the scheduler is asked again next time. A local job's journal forgets nothing.
+    if (!scheduler().is_local() || is_settled()) {
+        static_cast<void>(write_endings(record_, points_));
+    }
     if (const Result<Record> stored = read_record(record_.folder);
         stored && std::ranges::count(stored->parts, "", &Part::id) > std::ranges::count(record_.parts, "", &Part::id)) {
         static_cast<void>(write_record(record_));

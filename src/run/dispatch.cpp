@@ -32,7 +32,8 @@ void describe_generated(const Plan& plan, Record& record, Part& part) {
             .points = plan.points,
             .indices = plan.indices,
             .budget = Budget::of(plan.job),
-            .allocation = allocation_of(plan)};
+            .allocation = allocation_of(plan),
+            .runs_in_script = plan.tasks() == 1 && !contains(plan.job.shell_text + join(plan.job.argv, " "), "srun")};
     record.is_generated = true;
     record.is_sweep = plan.job.is_sweep();
     record.name = plan.job.name;

@@ -95,6 +95,13 @@ class Follower {
                 fmt::format("job {0} may still run: try jobkit wait {0} later", job_.record().id());
             return tl::unexpected(*found_.silence);
         }
+        if (std::ranges::any_of(found_.points(), [](const Point* point) {
+                return !point->state.has_ended() && point->state.cause == fault::dependency_failed.id;
+            })) {
+            return fail(error(fault::dependency_failed,
+                              fmt::format("job {} will never start: a job before it failed", job_.record().id()))
+                            .with_fix("cancel it"));
+        }
         if (!is_over() && !is_local_ && !all_recorded_ && interruption() == 0) {
             show_state();
         }

@@ -16,7 +16,8 @@ bool has_run(const TaskState& task) {
 void JobLogs::watch() {
     const Tracked& job = found_.job;
     for (const Point* point : found_.points()) {
-        if ((point->state.phase == Phase::queued && job.is_array()) || job.record().parts[point->part].id.empty()) {
+        if ((point->state.phase == Phase::queued && job.is_array()) || closed_.contains(point->number) ||
+            job.record().parts[point->part].id.empty()) {
             continue;
         }
         const std::string prefix = job.is_array() && !found_.point ? fmt::format("[{}] ", point->number) : "";
@@ -40,6 +41,7 @@ void JobLogs::copy() {
         any_appeared_ = any_appeared_ || has_appeared;
         if (is_over && has_appeared) {
             std::ranges::for_each(tails, [&](LogTail& tail) { tail.finish(has_run(point->second.state)); });
+            closed_.insert(number);
         }
         entry = is_over && has_appeared ? open_.erase(entry) : std::next(entry);
     }

@@ -26,6 +26,7 @@ class JobLogs {
     const Found& found_;
     std::FILE* stream_;
     std::map<std::int64_t, std::vector<LogTail>> open_;
+    std::set<std::int64_t> closed_;
     std::set<Path> known_;
     bool any_appeared_ = false;
 };

@@ -130,7 +130,10 @@ class Retrier {
             }
         }
         for (const Plan& plan : job.parts) {
-            TRY(has_error(plan.findings) ? fail(plan.findings) : Status{});
+            // The first submission may have been forced past a limit, so only what the user asks for now is held to
+            // them.
+            TRY(has_error(plan.findings) && (wishes_.budget.time || wishes_.budget.memory) ? fail(plan.findings)
+                                                                                           : Status{});
         }
         if (script_) {
             job.request.options = script_->options_for_next_time();

@@ -94,11 +94,12 @@ std::string log_path(const SlurmFields& fields, std::string_view key, const List
                                                          job.owner, job.state.host));
 }
 
+/// Not the logs, whose names scontrol has filled in for this job.
 Strings options_of(const SlurmFields& job) {
     constexpr std::pair<std::string_view, std::string_view> names[] = {
-        {"JobName", "job-name"},    {"Partition", "partition"}, {"Account", "account"}, {"QOS", "qos"},
-        {"Features", "constraint"}, {"TimeLimit", "time"},      {"NumNodes", "nodes"},  {"CPUs/Task", "cpus-per-task"},
-        {"NumTasks", "ntasks"},     {"StdOut", "output"},       {"StdErr", "error"}};
+        {"JobName", "job-name"}, {"Partition", "partition"},     {"Account", "account"},
+        {"QOS", "qos"},          {"Features", "constraint"},     {"TimeLimit", "time"},
+        {"NumNodes", "nodes"},   {"CPUs/Task", "cpus-per-task"}, {"NumTasks", "ntasks"}};
     Strings options;
     for (const auto& [field, option] : names) {
         append(options, job[field].empty() ? Strings{} : Strings{fmt::format("--{}={}", option, job[field])});

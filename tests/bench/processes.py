@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Times whole processes beside their peers, and prints medians in milliseconds.
 
+    processes.py all BIN       all of the following, in this order
     processes.py shell BIN     env-check, alone and on programs. Needs cc and a CUDA toolkit
     processes.py check BIN     jobkit check and convert. Needs ShellCheck and a shell with modules
     processes.py tools BIN     jobkit. Submits some hundred held jobs to Slurm, then cancels them
     processes.py jobs BIN      sweeps, status, report and bundle. Submits held jobs to Slurm, then cancels them
     processes.py logs BIN      explain on logs of 1 GB in the page cache, beside grep and ripgrep
     processes.py files BIN     count3s on files of 1 GiB in the page cache, with 1 to 16 ranks
+    processes.py programs BIN  the other programs, as whole processes. gpu_kernels.py times their kernels
 """
 
 import importlib.util
@@ -106,7 +108,28 @@ def tools() -> None:
         job = f"from simple_slurm import Slurm; job = Slurm(time='0:10:00', job_name='{NAME}', begin='now+1day'); "
         rows["simple_slurm, script"] = python(job + "print(job)")
         rows["simple_slurm, submit"] = python(job + "job.sbatch('true')")
+    job_file = str(JOBS / "count3s.toml")
+    subprocess.run(["jobkit", "build", job_file], check=True, capture_output=True)
+    subprocess.run(["cmake", "-S", JOBS.parent / "src/programs", "-B", "plain"], check=True, capture_output=True)
+    hold = f"$(jobkit submit -J {NAME} --directive=--hold -- true)"
+    others = {
+        "jobkit init": ["sh", "-c", "rm -f mpi.toml; jobkit init mpi"],
+        "jobkit site list": ["jobkit", "site", "list"],
+        "jobkit site show": ["jobkit", "site", "show"],
+        "jobkit build, nothing to do": ["jobkit", "build", job_file],
+        "cmake --build, nothing to do": ["cmake", "--build", "plain", "--target", "count3s"],
+        "jobkit submit and cancel": ["sh", "-c", f"jobkit cancel {hold}"],
+        "sbatch and scancel": ["sh", "-c", "scancel $(sbatch --parsable raw.sh)"],
+        "jobkit submit, cancel and retry": ["sh", "-c", f"jobkit cancel {hold}; jobkit retry"],
+        "jobkit run": ["jobkit", "run", "--", "true"],
+        "sbatch --wait": ["sbatch", "--wait", "--wrap=true"],
+        "jobkit run --site local": ["jobkit", "run", "--site", "local", "--", "true"],
+        "jobkit shell": ["sh", "-c", "jobkit shell </dev/null"],
+        "salloc and srun": ["salloc", "srun", "true"],
+    }
     try:
+        table(others, rounds=5)
+        table({"jobkit site probe": ["jobkit", "site", "probe", "--yes"]}, rounds=1)
         table(rows, rounds=51)
     finally:
         subprocess.run(["scancel", "--me", f"--name={NAME}"], check=True)
@@ -132,11 +155,10 @@ def jobs() -> None:
         rows["submitit, 1,000 points"] = python(
             f"import submitit; e = submitit.SlurmExecutor('submitit'); e.update_parameters(job_name='{NAME}', "
             "additional_parameters={'hold': True}); e.map_array(abs, range(1000))")
-    for _ in range(3):
-        try:
-            table(rows, rounds=3)
-        finally:
-            subprocess.run(["scancel", "--me", f"--name={NAME}"], check=True)
+    try:
+        table(rows, rounds=3)
+    finally:
+        subprocess.run(["scancel", "--me", f"--name={NAME}"], check=True)
     shutil.rmtree("jobkit")
     recorded_jobs(10_000)
     table({"jobkit status, 10,000 records, the first time": ["jobkit", "status"]}, rounds=1)
@@ -182,7 +204,7 @@ def logs() -> None:
         "source code": prose,
         "one error over and over": "write: Disk quota exceeded\n",
     }
-    peers = {"grep -E": ["grep", "-Ei"], "ripgrep": ["rg", "-i", "--dfa-size-limit", "1G"]}
+    peers = {"grep -E": ["grep", "-Ei"], "ripgrep": ["rg", "-i"]}
     for kind, text in kinds.items():
         Path("big.log").write_text(text * (10**9 // len(text)))
         rows = {f"jobkit explain, {kind}": ["sh", "-c", "ulimit -d 16000; jobkit explain big.log; [ $? -lt 2 ]"], "cat": ["cat", "big.log"]}
@@ -216,12 +238,22 @@ def files() -> None:
     table(rows, rounds=3)
 
 
+def programs() -> None:
+    rows = {f"gpu-bench add, {size} elements, OpenCL": ["gpu-bench", "add", "--backend", "opencl", "--size", size] for size in ("1K", "16M")}
+    rows["selftest --no-gpu"] = ["selftest", "--no-gpu"]
+    if shutil.which("nvidia-smi"):
+        rows.update({"gpu-add": ["gpu-add"], "selftest": ["selftest"], "gpu-bench query": ["gpu-bench", "query"]})
+    table(rows, rounds=3)
+
+
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (shell, check, tools, jobs, logs, files)}
-    if len(sys.argv) != 3 or sys.argv[1] not in groups:
+    groups = {group.__name__: group for group in (shell, check, tools, jobs, logs, files, programs)}
+    if len(sys.argv) != 3 or sys.argv[1] not in (*groups, "all"):
         sys.exit(__doc__)
     os.environ["PATH"] = f"{Path(sys.argv[2]).resolve()}:{os.environ['PATH']}"
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_STATE_HOME"] = scratch
-        os.chdir(scratch)
-        groups[sys.argv[1]]()
+    for name in groups if sys.argv[1] == "all" else sys.argv[1:2]:
+        print(f"\n{name}")
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_STATE_HOME"] = scratch
+            os.chdir(scratch)
+            groups[name]()

@@ -1,5 +1,7 @@
 """Against a real Slurm and a real Lmod."""
 import json
+import os
+import random
 import shutil
 import signal
 
@@ -139,3 +141,26 @@ def test_env_check_in_a_job_and_on_the_login_node(cluster):
     facts = cluster.json("env-check", "count3s")["facts"]
     assert (facts["scheduler"], facts["place"]) == ("slurm", "login-node")
     assert cluster.json("srun", "-t", "1", "env-check")["facts"]["place"] == "job"
+
+
+def test_random_bytes_arrive_as_arguments_and_as_swept_values(cluster, pytestconfig):
+    chance = random.Random(pytestconfig.getoption("seed"))
+    alphabet = [*range(1, 256), *b"'\"$`\\{}()!#~*= \n\r;&%:" * 8]
+    texts = [bytes(chance.choices(alphabet, k=chance.randrange(40))) for _ in range(60)]
+    arguments, values = texts[:50], [text.replace(b",", b".") for text in texts[50:]]
+    show = ["python3", "-c", "import os, sys; print(*('x' + os.fsencode(word).hex() for word in sys.argv[1:]))"]
+    ran = cluster.run("jobkit", "run", "--sweep", os.fsdecode(b"swept=" + b",".join(values)), "--", *show, "{swept}", *map(os.fsdecode, arguments))
+    assert sorted(ran.stdout.splitlines()) == [f"[{point}] " + " ".join("x" + text.hex() for text in [value, *arguments])
+                                               for point, value in enumerate(values)]
+
+
+def test_a_whole_life_in_oddly_named_folders(cluster):
+    name = "é \"50%j\" it's $x"
+    cluster.cwd, cluster.env["HOME"] = cluster.cwd / name / name, str(cluster.cwd / name)
+    cluster.cwd.mkdir(parents=True)
+    cluster.run("jobkit", "run", "--snapshot", "--sweep", "n=0,1", "--run", 'echo {n} >out{n}; [[ {n} == 0 || -e ~/ok ]]', status=1)
+    cluster.write("../ok", "")
+    cluster.run("jobkit", "retry")
+    cluster.run("jobkit", "wait")
+    assert [row["state"] for row in cluster.json("jobkit", "report")["rows"]] == ["succeeded"] * 2
+    assert {"out0", "out1"} <= set(cluster.json("jobkit", "bundle")["files"])

@@ -133,6 +133,12 @@ def test_a_dependent_never_runs_after_any_part_has_failed(cluster):
     assert (cluster.cwd / "ran").exists()
 
 
+def test_wait_does_not_wait_for_a_job_that_will_never_start(cluster):
+    stuck = sbatch(cluster, f"--dependency=afterok:{sbatch(cluster, '--wrap=false')}", "--wrap=true")
+    assert cluster.finding("jobkit", "wait", stuck)["id"] == "dependency-failed"
+    assert cluster.causes(stuck) == ["dependency-failed"]
+
+
 def test_a_snapshot_of_a_script_runs_what_was_submitted(cluster):
     cluster.write("input", "then\n")
     cluster.write("old.sh", "#!/bin/bash\n#SBATCH --hold -o old.log\ncd $SLURM_SUBMIT_DIR\nmkdir out; cp input out/result\n")

@@ -66,6 +66,7 @@ TIME_LIMIT = "slurmstepd: error: *** JOB 1 ON n1 CANCELLED AT 2026-01-01T00:00:0
 @pytest.mark.parametrize("log, fault", [
     (TRACEBACK + "ValueError: bad mesh\n" + TIME_LIMIT, "app-error"),
     (TRACEBACK + "ValueError: bad mesh\n" + PROGRESS + TIME_LIMIT, "time-limit"),
+    (TRACEBACK + "KeyError: 'x'\n" + TIME_LIMIT, "app-error"),
     (TIME_LIMIT + TRACEBACK + "RuntimeError: interrupted\n", "time-limit"),
     ("job.sh: line 3: figlet: command not found\n" + PROGRESS + TIME_LIMIT, "time-limit"),
     ("job.sh: line 3: figlet: command not found\n" + PROGRESS, "none"),
