@@ -18,6 +18,8 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 set_source_files_properties(base/toml.cpp cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# toml++ 3.3 reaches code that it calls unreachable, for some letters outside quotes. It refuses such a file all the same.
+set_source_files_properties(base/toml.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=unreachable)
 add_compile_options(-ffunction-sections -fdata-sections)
 
 add_part(base LIBRARIES toml_headers)

@@ -42,7 +42,7 @@ Indices parse_ranges(std::string_view text) {
         }
     }
     std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    indices.erase(std::ranges::unique(indices).begin(), indices.end());
     return indices;
 }
 

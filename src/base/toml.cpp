@@ -5,6 +5,9 @@
 
 #include <fmt/format.h>
 
+// Some malformed files break toml++'s assertions, and with NDEBUG it would have the compiler assume them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
@@ -70,6 +73,16 @@ class Converter {
     std::vector<std::size_t> line_starts_{0};
 };
 
+/// toml++ limits the nesting of brackets, but not that of a.b.c, and would run out of stack.
+bool has_endless_key(std::string_view text) {
+    constexpr int most_dots = 1000;
+    int dots = 0;
+    return std::ranges::any_of(text, [&](char character) {
+        dots = character == '.' ? dots + 1 : character == ',' || character == '\n' || character == '=' ? 0 : dots;
+        return dots > most_dots;
+    });
+}
+
 /// The likely cause of a syntax error on this line, as a fix.
 std::optional<std::string> usual_mend(std::string_view line) {
     if (auto mend = mend_for_pasted(line)) {
@@ -95,6 +108,9 @@ Result<Setting> parse_toml(std::string name, std::string text) {
     const auto file = std::make_shared<const SourceFile>(SourceFile{std::move(name), std::move(text)});
     if (file->text.find('\0') != std::string::npos) {
         return fail(error(fault::file_encoding, "this file is UTF-16 or binary").at({file}));
+    }
+    if (has_endless_key(file->text)) {
+        return fail(error(fault::toml_syntax, "a key has more than a thousand dots").at({file}));
     }
     const toml::parse_result parsed = toml::parse(std::string_view(file->text));
     if (parsed) {

@@ -47,8 +47,8 @@ std::optional<std::size_t> end_of_match(std::string_view piece, std::string_view
 
 void normalise(std::string_view text, std::string& plain) {
     plain.resize(2 * text.size());
-    char* const first = plain.data();
-    char* end = first;
+    const auto first = plain.begin();
+    auto end = first;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char character = text[at];
         if (static_cast<unsigned char>(character) > ' ') {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace jobkit {
@@ -105,16 +106,16 @@ bool was_survived(const Event& event, const Events& all, const Circumstances& kn
 /// Those that belong to the failure at the end of the logs. Empty if nothing shows one.
 Events last_failure(const Events& events, const Circumstances& known) {
     std::optional<std::int64_t> first;
-    for (auto event = events.rbegin(); event != events.rend(); ++event) {
-        const std::int64_t allowed = event->shows_failure()                                  ? same_failure
-                                     : known.is_running                                      ? -1
-                                     : event->sign == Sign::slip || known.has_failed == true ? after_slip
-                                                                                             : after_clue;
-        const std::int64_t gap = event->shows_failure() ? event->last_place : event->place;
-        const bool is_linked = first && *first - gap <= (event->shows_failure() ? same_failure : same_message);
-        if (is_linked || event->lines_after() <= allowed) {
+    for (const Event& event : std::views::reverse(events)) {
+        const std::int64_t allowed = event.shows_failure()                                  ? same_failure
+                                     : known.is_running                                     ? -1
+                                     : event.sign == Sign::slip || known.has_failed == true ? after_slip
+                                                                                            : after_clue;
+        const std::int64_t gap = event.shows_failure() ? event.last_place : event.place;
+        const bool is_linked = first && *first - gap <= (event.shows_failure() ? same_failure : same_message);
+        if (is_linked || event.lines_after() <= allowed) {
             // Clues do not carry the chain on, or a trail of harmless ones would lead far back.
-            first = !first || event->shows_failure() || !is_linked ? event->place : *first;
+            first = !first || event.shows_failure() || !is_linked ? event.place : *first;
         }
     }
     Events failure;

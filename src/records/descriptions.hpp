@@ -1,8 +1,8 @@
 // The keys of the stored files. They are a released format: add to them, but change none.
 #pragma once
 
-#include "records/record.hpp"
 #include "records/stored.hpp"
+#include "records/tracked.hpp"
 
 namespace jobkit {
 
@@ -106,6 +106,13 @@ void describe(const auto& visit, stored::Is<TaskState> auto& task) {
     visit("allocation", task.allocation);
     visit("cpu_s", task.usage.cpu_seconds);
     visit("memory_bytes", task.usage.memory);
+}
+
+void describe(const auto& visit, stored::Is<Point> auto& point) {
+    visit("point", point.number);
+    visit("part", point.part);
+    visit("index", point.index);
+    describe(visit, point.state);
 }
 
 } // namespace jobkit

@@ -23,13 +23,6 @@ double seconds_in(std::string_view times) {
 
 } // namespace
 
-void describe(const auto& visit, stored::Is<Point> auto& point) {
-    visit("point", point.number);
-    visit("part", point.part);
-    visit("index", point.index);
-    describe(visit, point.state);
-}
-
 ExitRecord read_exit_record(const Record& record, std::int64_t point) {
     ExitRecord found;
     const std::string text = record.is_generated ? read_or_empty(record.exit_record(point)) : "";

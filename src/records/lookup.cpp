@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace jobkit {
 namespace {
@@ -18,14 +19,14 @@ bool has_number(std::string_view ids, std::string_view number) {
 std::optional<Record> latest_record(std::string_view number, const Search& search, const Environment& environment,
                                     Findings& damaged) {
     const std::vector<Summary> summaries = read_index(environment);
-    for (auto summary = summaries.rbegin(); summary != summaries.rend(); ++summary) {
+    for (const Summary& summary : std::views::reverse(summaries)) {
         // Until it has ended, a job may gain parts that the index does not have.
-        const bool is_other = !number.empty() && !summary->ids.empty() &&
-                              (summary->has_ended() || summary->points() == 1) && !has_number(summary->ids, number);
-        if (is_other || !has_record(summary->folder)) {
+        const bool is_other = !number.empty() && !summary.ids.empty() &&
+                              (summary.has_ended() || summary.points() == 1) && !has_number(summary.ids, number);
+        if (is_other || !has_record(summary.folder)) {
             continue;
         }
-        Result<Record> record = read_record(summary->folder);
+        Result<Record> record = read_record(summary.folder);
         if (!record) {
             append(damaged, record.error().findings);
             if (number.empty()) {

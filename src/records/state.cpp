@@ -61,7 +61,7 @@ Result<Path> make_job_folder(const std::function<Status(const Path& folder)>& fi
     const auto make_under = [&](const Path& state) -> Result<Path> {
         // The names sort by age.
         const std::string stamp = replace_all(replace_all(replace_all(utc_text(now()), "-", ""), ":", ""), "T", "-");
-        const Path folder = TRY(make_unique_folder(state / "jobs" / replace_all(stamp, "Z", "-")));
+        Path folder = TRY(make_unique_folder(state / "jobs" / replace_all(stamp, "Z", "-")));
         const Status filled = fill(folder);
         if (!filled) {
             remove_tree(folder);

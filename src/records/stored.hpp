@@ -47,7 +47,8 @@ Json write(const T& value) {
     } else {
         Json object = Json::object();
         const auto add = [&](const char* key, const auto& member) {
-            if (Json json = write(member); !json.empty() && json != "") {
+            if (Json json = write(member);
+                json.is_string() ? !json.template get_ref<const std::string&>().empty() : !json.empty()) {
                 object[key] = std::move(json);
             }
         };

@@ -41,7 +41,7 @@ Result<Path> collect(const Probe& probe, const Record& job, const Environment& e
 } // namespace
 
 Result<Path> env_check_program() {
-    const Path env_check = resolved("/proc/self/exe").parent_path() / "env-check";
+    Path env_check = resolved("/proc/self/exe").parent_path() / "env-check";
     if (!is_program(env_check)) {
         return cannot_run(
             error(fault::path_missing, "there is no " + env_check.string()).with_fix("keep env-check beside jobkit"));

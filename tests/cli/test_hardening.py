@@ -82,6 +82,12 @@ def test_a_file_past_its_limit_is_refused_unread(user, name, words):
     assert words in capped(user, "script", name, status=2).stderr
 
 
+@pytest.mark.parametrize("text", ["a." * 400_000 + "a = 1", "a = " + "[" * 400_000, "\ufef5", "a = 1979-05-27 x"], ids=range(4))
+def test_a_file_that_breaks_the_toml_library_is_refused(user, text):
+    user.write("odd.toml", text)
+    assert "toml-syntax" in capped(user, "script", "odd.toml", status=1).stderr
+
+
 @pytest.mark.parametrize("sweep", [{name: list(range(100)) for name in "abcdefghijkl"}, {"a": list(range(1001)), "b": list(range(100))},
                                    {"cpus": list(range(1, 102))}])
 def test_a_sweep_past_its_limits_is_refused(user, sweep):
