@@ -36,10 +36,18 @@ std::size_t hash_of(std::uint64_t mark) {
     return mark * 0x9E3779B97F4A7C15U >> (64 - mark_bits);
 }
 
+/// Seven bytes at a time, which is the least that a literal has.
 bool starts_with_folded(std::string_view text, std::string_view literal) {
-    return text.size() >= literal.size() &&
-           std::equal(literal.begin(), literal.end(), text.begin(),
-                      [](char one, char other) { return (one | ' ') == (other | ' '); });
+    if (text.size() < literal.size()) {
+        return false;
+    }
+    const std::size_t last = literal.size() - shortest_literal;
+    for (std::size_t at = 0; at < last; at += shortest_literal) {
+        if (mark_at(&text[at]) != mark_at(&literal[at])) {
+            return false;
+        }
+    }
+    return mark_at(&text[last]) == mark_at(&literal[last]);
 }
 
 std::size_t rarest_offset(std::string_view literal, const std::vector<std::uint16_t>& seen) {

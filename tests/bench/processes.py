@@ -125,7 +125,7 @@ def tools() -> None:
         "sbatch --wait": ["sbatch", "--wait", "--wrap=true"],
         "jobkit run --site local": ["jobkit", "run", "--site", "local", "--", "true"],
         "jobkit shell": ["sh", "-c", "jobkit shell </dev/null"],
-        "salloc and srun": ["salloc", "srun", "true"],
+        "salloc, srun and bash -i": ["sh", "-c", "salloc srun bash -i </dev/null"],
     }
     try:
         table(others, rounds=5)
