@@ -3,6 +3,7 @@
 #include "pack/archive.hpp"
 #include "run/probe.hpp"
 #include "sys/files.hpp"
+#include "sys/mapped_file.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,6 +12,23 @@ namespace jobkit {
 namespace {
 
 using Extras = std::map<Path, std::string>;
+
+/// A ticket needs the logs of what failed, even if git ignores them. Of a long one the end is enough.
+void add_logs(const Found& found, const Selection& selection, Extras& extras) {
+    constexpr std::size_t most_logs = 10;
+    constexpr std::size_t longest = 1 << 20;
+    std::size_t count = 0;
+    for (const Point* point : found.points()) {
+        const bool is_wanted = !found.job.is_array() || !point->state.has_succeeded();
+        for (const Path& log : is_wanted ? found.job.written_logs_of(*point) : std::vector<Path>{}) {
+            const auto file = MappedFile::open(log);
+            if (file && !selection.files.contains(log.lexically_relative(selection.root)) && ++count <= most_logs) {
+                extras["logs" / log.filename()] =
+                    file->bytes().substr(file->bytes().size() - std::min(file->bytes().size(), longest));
+            }
+        }
+    }
+}
 
 Status add_submitted(const Found& found, const Search& search, const Environment& environment, Extras& extras) {
     const Record& record = found.job.record();
@@ -32,7 +50,8 @@ Status add_submitted(const Found& found, const Search& search, const Environment
 }
 
 /// A job file or a script, a job's id, or else the latest job if it came from this directory.
-Status add_job(const Arguments& arguments, const Environment& environment, Extras& extras, Report& report) {
+Status add_job(const Arguments& arguments, const Selection& selection, const Environment& environment, Extras& extras,
+               Report& report) {
     const std::string name = arguments.value("JOB");
     if (!name.empty() && (stamp_of(name) || !is_digit(name.front()))) {
         // Here --output is the archive, not the log.
@@ -49,13 +68,15 @@ Status add_job(const Arguments& arguments, const Environment& environment, Extra
         report.progress("no script goes in: name a job file, a script or a job's id for that");
         return {};
     }
-    return add_submitted(TRY(std::move(found)), search, environment, extras);
+    const Found job = TRY(std::move(found));
+    add_logs(job, selection, extras);
+    return add_submitted(job, search, environment, extras);
 }
 
 Result<int> bundle(const Arguments& arguments, const Environment& environment, Report& report) {
     const Selection selection = TRY(select_files(working_folder(), environment));
     Extras about;
-    TRY(add_job(arguments, environment, about, report));
+    TRY(add_job(arguments, selection, environment, about, report));
     about["modules.txt"] = environment.loaded_modules().empty() ? "no modules are loaded\n"
                                                                 : join(environment.loaded_modules(), "\n") + "\n";
     const Finished checked = TRY(capture({TRY(env_check_program())}, environment, Seconds(120)));

@@ -113,6 +113,11 @@ std::string longest_literal(std::string_view pattern) {
     if (text.starts_with('^')) {
         text.front() = '\n';
     }
+    // A very short line can be found only with both its ends.
+    constexpr std::size_t short_line = 7;
+    if (text.size() <= short_line && text.ends_with('$')) {
+        text.back() = '\n';
+    }
     std::string_view longest;
     for (std::string_view rest = text; !rest.empty();) {
         const std::size_t length = literal_length(rest);

@@ -37,6 +37,12 @@ def test_a_bundle_has_the_sources_the_script_and_the_reports(user, is_repository
     assert b"path-missing" in files["jobkit-bundle/explain.txt"] and files["jobkit-bundle/env-check.txt"]
 
 
+def test_the_log_of_what_failed_goes_in_even_if_git_ignores_it(user):
+    user.write(".gitignore", "*.out\n")
+    user.run("jobkit", "run", "--sweep", "n=0,3", "--run", "echo {n}; exit {n}", status=3)
+    assert {name: text for name, text in packed(user).items() if name.endswith(".out")} == {"jobkit-bundle/logs/job-1_1.out": b"3\n"}
+
+
 def test_a_job_file_gives_the_script_and_no_file_is_replaced(user):
     user.write("a.toml", 'run = ["echo", "hi"]\n')
     assert packed(user, "a.toml", "--site", "slurm")["jobkit-bundle/a.sh"].endswith(b"echo hi\n")

@@ -156,8 +156,9 @@ def test_a_log_that_a_requeue_truncates_is_followed_from_its_new_start(cluster):
     assert following.stdout.readline() == "first\n"
     cluster.run("scontrol", "requeue", job)
     wait_for(lambda: cluster.jobs(job)[0]["state"] == "queued")
-    cluster.run("scontrol", "update", f"job={job}", "starttime=now")
-    assert following.communicate(timeout=200)[0].endswith("the second run, which is longer\n")
+    # The node refuses a new run within the second in which it ended the old one.
+    cluster.run("scontrol", "update", f"job={job}", "starttime=now+3")
+    assert following.communicate(timeout=60)[0].endswith("the second run, which is longer\n")
     cluster.run("jobkit", "wait", job)
 
 

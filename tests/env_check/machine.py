@@ -22,6 +22,8 @@ class Shell:
         for folder in SWAPPED:
             (self.root / folder).mkdir(parents=True)
         (self.root / "dev/null").touch()
+        # The real machine's PoCL is in sight, so it is registered here too.
+        self.write(self.root / "etc/OpenCL/vendors/pocl.icd", "libpocl.so.2\n")
         self.basics = self.folder("basics/bin")
         for name in ("ls", "sh", "bash", "env", "cat", "sleep", "tclsh", "dirname", "basename", "sed", "uname"):
             if found := shutil.which(name, path="/usr/bin:/bin"):
