@@ -18,5 +18,8 @@ target_compile_options(unit-tests PRIVATE -O0)
 
 add_test(NAME unit COMMAND unit-tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
-add_test(NAME end-to-end
-         COMMAND "${JOBKIT_PYTHON}" -m pytest "${CMAKE_CURRENT_SOURCE_DIR}" --bin "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set(pytest "${JOBKIT_PYTHON}" -m pytest "--bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set(install_tests "${CMAKE_CURRENT_SOURCE_DIR}/install")
+add_test(NAME end-to-end COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}" "--ignore=${install_tests}")
+# These mostly compile, and can use the time in which the others wait for Slurm.
+add_test(NAME install COMMAND nice -n 19 ${pytest} "${install_tests}")
