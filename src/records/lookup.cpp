@@ -1,5 +1,6 @@
 #include "records/lookup.hpp"
 
+#include "records/state.hpp"
 #include "sys/files.hpp"
 
 #include <fmt/format.h>
@@ -48,10 +49,14 @@ std::optional<Record> latest_record(std::string_view number, const Search& searc
 }
 
 /// Whose folder the script lies in, if the scheduler lists a job whose id never reached its record.
-std::optional<Record> record_behind(const Listed& entry) {
-    for (Path folder = Path(entry.script).parent_path(); contains(folder.string(), "/jobs/2");
-         folder = folder.parent_path()) {
-        if (Result<Record> record = read_record(folder)) {
+/// Only the user's own records count: a record names a script that jobkit may run.
+std::optional<Record> record_behind(const Listed& entry, const Environment& environment) {
+    for (const Path& root : job_roots(environment)) {
+        const Path inside = normal(entry.script).lexically_relative(root);
+        if (inside.empty() || *inside.begin() == "..") {
+            continue;
+        }
+        if (Result<Record> record = read_record(root / *inside.begin())) {
             return *record;
         }
     }
@@ -78,7 +83,7 @@ Result<Listing> ask_about(const std::string& id, const Site& site, const Environ
 }
 
 Result<Found> find_stranger(const std::string& id, const Site& site, Listing listing, const Environment& environment) {
-    if (const auto record = listing.empty() ? std::nullopt : record_behind(listing.front())) {
+    if (const auto record = listing.empty() ? std::nullopt : record_behind(listing.front(), environment)) {
         return brought_up_to_date(*record, environment);
     }
     const bool is_accounted = listing.empty();

@@ -126,7 +126,8 @@ Listed listed(Attributes& job, Attributes& whole, TaskState state) {
     }
     // qstat does not quote them. The script is last, and ours have a full path, which may hold spaces.
     const std::string arguments = " " + whole[whole.contains("submit_args") ? "submit_args" : "submit_arguments"];
-    const std::size_t script_at = arguments.rfind(contains(arguments, "/jobs/2") ? " /" : " ");
+    const std::size_t script_at =
+        arguments.rfind(contains(arguments, "/jobs/2") && contains(arguments, " /") ? " /" : " ");
     entry.script = arguments.substr(script_at + 1);
     entry.options = fields(arguments.substr(0, script_at), " ");
     entry.directory = cut(cut(job["variable_list"], "PBS_O_WORKDIR=").after, ",").before;

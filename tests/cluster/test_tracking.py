@@ -44,6 +44,17 @@ def test_a_job_that_jobkit_did_not_submit_is_waited_for_explained_and_retried(cl
     assert (cluster.cwd / "fixed.log").read_text() == first
 
 
+def test_the_record_in_somebody_elses_folder_is_not_read(cluster):
+    job = cluster.submit("--snapshot", HOLD, "--", "true")
+    cluster.run("scancel", job)
+    [script] = cluster.cwd.glob(".jobkit-snapshot-*/return")
+    script.write_text(f"touch {cluster.cwd}/ran\n")
+    assert cluster.jobs(job, env={"HOME": cluster.cwd})[0]["state"] == "cancelled"
+    assert not (cluster.cwd / "ran").exists()
+    cluster.jobs(job)
+    assert (cluster.cwd / "ran").exists()
+
+
 def test_a_completed_job_that_really_failed_is_flagged(cluster):
     cluster.use_lmod({"tool/1": ""})
     cluster.write("masked.sh", "#!/bin/bash\nsource /usr/share/lmod/lmod/init/bash\nmodule load nosuch/1\necho done\n")
