@@ -124,7 +124,7 @@ Findings try_generated_script(const Subject& subject, const Plan& plan, const En
     Plan trial = plan;
     // One that is over the limit will be split.
     trial.indices.clear();
-    Strings options = command_with_directives({}, trial).value_or(Strings{});
+    Strings options = options_of(trial);
     options.emplace_back("--wrap=true");
     return ask_cluster(subject, {}, options, environment);
 }
@@ -132,8 +132,7 @@ Findings try_generated_script(const Subject& subject, const Plan& plan, const En
 } // namespace
 
 Checked check_script(const UserScript& script, const Plan& plan, Depth depth, const Environment& environment) {
-    const Strings overrides =
-        plan.site.scheduler == "local" ? Strings{} : command_with_directives({}, plan).value_or(Strings{});
+    const Strings overrides = plan.site.scheduler == "local" ? Strings{} : options_of(plan);
     Subject subject(script.cleaned, plan.site, overrides, environment);
     Findings findings = check_text(script, subject);
     if (depth >= Depth::rehearsal) {

@@ -229,14 +229,14 @@ std::vector<Quote> last_lines_of(const std::vector<Scan>& logs, const Events& ev
 /// Something failed, and no signature says what. A complaint just before that is the program's own reason.
 Finding unexplained(const std::vector<Scan>& logs, const Events& events, const Event* echo,
                     const Circumstances& known) {
-    for (const Quote& quote : last_lines_of(logs, events, true)) {
+    std::vector<Quote> quotes = last_lines_of(logs, events, true);
+    for (const Quote& quote : quotes) {
         const std::int64_t end = echo != nullptr && echo->log == quote.log ? echo->hit->line : quote.log->lines + 1;
         if (quote.line < end && end - quote.line <= after_clue + 2) {
             return error(fault::app_error, std::string(text_of(fault::app_error)["what"]))
                 .at(position_in(*quote.log, quote.line, quote.text));
         }
     }
-    std::vector<Quote> quotes = last_lines_of(logs, events, true);
     quotes = quotes.empty() ? last_lines_of(logs, events, false) : quotes;
     Strings lines;
     for (const Quote& quote : quotes) {

@@ -83,17 +83,24 @@ bool Tracked::is_settled() const {
 Status Tracked::refresh(const Environment& environment) {
     const std::vector<JobHandle> jobs = record_.handles();
     const Result<Listing> listing = jobs.empty() ? Listing{} : scheduler().query(jobs, Scope::these, environment);
-    take_listing(listing ? entries_of(*listing) : Entries{});
     successors_.clear();
-    for (const Listed& entry : listing.value_or(Listing{})) {
-        const auto has_its_id = [&](const JobHandle& job) { return job_number(job.id) == job_number(entry.id); };
-        append(successors_, !is_same(entry) && std::ranges::any_of(jobs, has_its_id) ? Listing{entry} : Listing{});
+    if (!listing) {
+        take_listing({});
+        conclude(false, environment);
+        return tl::unexpected(listing.error());
     }
-    if (const std::vector<JobHandle> forgotten = forgotten_parts(); listing && !forgotten.empty()) {
+    take_listing(entries_of(*listing));
+    for (const Listed& entry : *listing) {
+        const auto has_its_id = [&](const JobHandle& job) { return job_number(job.id) == job_number(entry.id); };
+        if (!is_same(entry) && std::ranges::any_of(jobs, has_its_id)) {
+            successors_.push_back(entry);
+        }
+    }
+    if (const std::vector<JobHandle> forgotten = forgotten_parts(); !forgotten.empty()) {
         take_history(entries_of(scheduler().history(forgotten, record_.submitted, Scope::these, environment)));
     }
-    conclude(listing.has_value(), environment);
-    return listing.map([](const Listing& /*taken*/) {});
+    conclude(true, environment);
+    return {};
 }
 
 void Tracked::add_usage(const Environment& environment) {

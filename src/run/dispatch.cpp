@@ -240,10 +240,6 @@ class Dispatcher {
 
 } // namespace
 
-Strings options_of(const Plan& plan) {
-    return command_with_directives({}, plan).value_or(Strings{});
-}
-
 Result<Record> dispatch(Dispatch job, const Environment& environment, Observer& observer) {
     return Dispatcher(std::move(job), environment, observer).run();
 }

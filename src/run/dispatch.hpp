@@ -21,7 +21,4 @@ struct Dispatch {
 /// If a later part fails, the earlier ones go on, and the first finding is `not-submitted`.
 Result<Record> dispatch(Dispatch job, const Environment& environment, Observer& observer);
 
-/// As words for sbatch or qsub.
-Strings options_of(const Plan& plan);
-
 } // namespace jobkit

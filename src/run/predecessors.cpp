@@ -35,7 +35,7 @@ Status add_predecessor(const std::string& id, const Plan& plan, const Environmen
         }
         const std::string waited = only && point->index ? task_id(part.id, *point->index) : part.id;
         append(found.unfinished, contains(found.unfinished, waited) ? Strings{} : Strings{waited});
-        has_waiting_array[attempt] = has_waiting_array[attempt] || contains(waited, "[]");
+        has_waiting_array[attempt] = has_waiting_array[attempt] || is_array_id(waited);
     }
     for (const auto& [attempt, needs_verifying] : has_waiting_array) {
         if (needs_verifying && scheduler_of(plan.site).overlooks_failed_tasks()) {

@@ -25,9 +25,8 @@ Limits ceiling_of(const Site& site, const std::string& queue, const Environment&
     };
     lower_to(most.time, site.limits.time);
     lower_to(most.memory, site.limits.memory);
-    if (ClusterOffer offer =
-            has_scheduler(site, environment) ? ask_offer(site, environment).value_or(ClusterOffer{}) : ClusterOffer{};
-        !site.advise_no_queue) {
+    if (!site.advise_no_queue && has_scheduler(site, environment)) {
+        ClusterOffer offer = ask_offer(site, environment).value_or(ClusterOffer{});
         const std::string& name = queue.empty() ? offer.default_queue : queue;
         std::optional<Bytes> largest;
         for (const NodeOffer& node : offer.nodes) {
@@ -75,31 +74,32 @@ class Retrier {
         const Budget before = has_own_budget || !script_ ? part.budget : script_->budget();
         // The script may be to blame for too little, but it is submitted as it stands.
         const auto has = [&](const Fault& fault) {
-            return causes.front().id == fault.id || (is_one_of(causes.front().id, "unit-slip directive-ignored") &&
-                                                     causes.size() > 1 && causes[1].id == fault.id);
+            return !causes.empty() &&
+                   (causes.front().id == fault.id || (is_one_of(causes.front().id, "unit-slip directive-ignored") &&
+                                                      causes.size() > 1 && causes[1].id == fault.id));
         };
         Budget after = before;
         const Allocation& given = point.state.allocation;
         const Bytes reached = memory_reached(point.state, causes);
         if (wishes_.budget.time) {
             after.time = wishes_.budget.time;
-        } else if (!causes.empty() && has(fault::time_limit)) {
+        } else if (has(fault::time_limit)) {
             after.time = TRY(doubled("time", std::max(before.time.value_or(Seconds(0)), given.time), Seconds(0),
                                      ceiling().time, duration_text));
         }
         if (wishes_.budget.memory || wishes_.budget.memory_per_cpu) {
             after = {after.time, wishes_.budget.memory, wishes_.budget.memory_per_cpu};
-        } else if (!causes.empty() && has(fault::host_oom) && before.memory_per_cpu) {
+        } else if (has(fault::host_oom) && before.memory_per_cpu) {
             const std::int64_t cpus = std::max<std::int64_t>(given.memory / *before.memory_per_cpu, 1);
             const auto most =
                 ceiling().memory ? std::optional(*ceiling().memory / cpus / mebibyte * mebibyte) : std::nullopt;
             after.memory_per_cpu = TRY(doubled("memory", *before.memory_per_cpu, reached / cpus, most, memory_text));
-        } else if (!causes.empty() && has(fault::host_oom) && (before.memory || !latest_.scheduler().is_local())) {
+        } else if (has(fault::host_oom) && (before.memory || !latest_.scheduler().is_local())) {
             after.memory =
                 TRY(doubled("memory", before.memory.value_or(given.memory), reached, ceiling().memory, memory_text));
         }
         groups_[{after, changes_text(before, after, given)}].push_back(point.number);
-        waits_again_ = waits_again_ || point.state.started == 0 || (!causes.empty() && has(fault::dependency_failed));
+        waits_again_ = waits_again_ || point.state.started == 0 || has(fault::dependency_failed);
         return {};
     }
 

@@ -7,6 +7,7 @@
 #include "pack/snapshot.hpp"
 #include "records/state.hpp"
 #include "run/build.hpp"
+#include "sched/client.hpp"
 #include "sched/limits.hpp"
 #include "sys/files.hpp"
 

@@ -57,6 +57,10 @@ Result<Strings> command_with_directives(Strings program, const Plan& plan) {
     return program;
 }
 
+Strings options_of(const Plan& plan) {
+    return command_with_directives({}, plan).value_or(Strings{});
+}
+
 std::string dependencies_of(const Plan& plan) {
     Strings conditions = plan.job.after.empty() ? Strings{} : Strings{"afterok:" + join(plan.job.after, ":")};
     append(conditions, plan.follows.empty() ? Strings{} : Strings{"afterany:" + plan.follows});

@@ -11,6 +11,9 @@ inline constexpr Seconds submit_limit{600};
 /// `program`, then the plan's directives.
 Result<Strings> command_with_directives(Strings program, const Plan& plan);
 
+/// The directives alone, as words for sbatch or qsub.
+Strings options_of(const Plan& plan);
+
 /// As Slurm and OpenPBS both write them.
 std::string dependencies_of(const Plan& plan);
 

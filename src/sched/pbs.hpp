@@ -29,7 +29,6 @@ class Pbs : public Scheduler {
 
   protected:
     static Dialect common_dialect(const Plan& plan);
-    static bool is_array_id(std::string_view id) { return contains(id, "[]"); }
 
     /// Nodes, CPUs, GPUs, memory and constraint.
     virtual Result<std::vector<Directive>> shape(const Plan& plan) const = 0;

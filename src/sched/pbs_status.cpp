@@ -164,7 +164,7 @@ Listing read_qstat(std::string_view output, std::span<const PbsEnding> endings, 
             state.detail = array.phase == Phase::queued ? array.detail : state.detail;
             state.cause = array.phase == Phase::queued ? array.cause : state.cause;
         }
-        if (!contains(id, "[]")) {
+        if (!is_array_id(id)) {
             listing.push_back(listed(job, whole == jobs.end() ? job : whole->second, std::move(state)));
             with_tasks = whole_job(id);
         } else if (!state.has_ended() && with_tasks != id) {

@@ -90,9 +90,8 @@ class Writer {
     }
 
     Result<std::string> guards() const {
-        const auto is_array = [](const std::string& id) { return contains(id, "[]"); };
         if (links_.must_have_succeeded.empty() && scheduler_of(plan_.site).overlooks_failed_tasks() &&
-            std::ranges::any_of(job_.after, is_array)) {
+            std::ranges::any_of(job_.after, is_array_id)) {
             return fail(unguarded_dependency(plan_));
         }
         std::string lines;

@@ -22,6 +22,11 @@ inline std::string_view job_number(std::string_view id) {
     return id.substr(0, id.find_first_not_of(decimal_digits));
 }
 
+/// On PBS. The id of a Slurm array looks like any other.
+inline bool is_array_id(std::string_view id) {
+    return contains(id, "[]");
+}
+
 /// 12[].server for 12[3].server
 inline std::string whole_job(std::string_view id) {
     const Cut opened = cut(id, "[");
@@ -31,7 +36,7 @@ inline std::string whole_job(std::string_view id) {
 /// 12_3 on Slurm, and 12[3].server on PBS.
 inline std::string task_id(const std::string& array, std::int64_t index) {
     const std::string number = std::to_string(index);
-    return contains(array, "[]") ? replace_all(array, "[]", "[" + number + "]") : array + "_" + number;
+    return is_array_id(array) ? replace_all(array, "[]", "[" + number + "]") : array + "_" + number;
 }
 
 enum class Phase { queued, running, finished };

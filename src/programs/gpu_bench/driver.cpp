@@ -129,7 +129,7 @@ std::vector<Result> run_variants(const Problem& problem) {
 
 /// The faster of the driver's copy and the copy kernel, timed as the variants are.
 double copy_gb_per_s(Device& device, Index traffic, int runs) {
-    // Beyond this the speed no longer changes, and OpenCL may refuse the buffers.
+    // Beyond this the speed stays the same, and OpenCL may refuse the buffers.
     const Index most = std::min(Index{1} << 31, device.facts().free_bytes / 8);
     const Buffer from = device.allocate(std::min(traffic / 2, most) / 4 * 4);
     const Buffer to = device.allocate(from.bytes);
